@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+OLD_HUBS := .cache/hubs/3.6.0/ready .cache/hubs/3.9.0/ready
+
+.PHONY: demo test lint old-hubs bench soak constraints
+
+demo: .venv/hub
+	$(BIN)/mempalace-gateway demo $(ARGS)
+
+test: .venv/dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# With these installed, `make test` runs the route tests against them too.
+old-hubs: $(OLD_HUBS)
+
+bench: .venv/dev
+	$(BIN)/python -m benchmarks.bench $(ARGS)
+
+soak: .venv/dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+constraints:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Python 3.11 or later is needed. Name one: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+.venv/hub: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing the gateway and MemPalace. This takes a minute or two, once."
+	$(PIP) --constraint constraints.txt --editable '.[hub]'
+	@touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --constraint constraints.txt --editable '.[hub,dev]'
+	@touch $@ .venv/hub
+
+.cache/hubs/%/ready: constraints.txt
+	$(PYTHON) -m venv $(@D)
+	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint $(@D)/constraints.txt mempalace==$* rapidfuzz
+	@touch $@
