@@ -1,0 +1,1 @@
+"""What callers send and get: requests, envelope, refs, dates and errors."""

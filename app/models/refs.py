@@ -1,0 +1,23 @@
+"""Refs: `mempalace:<wing>/<room>/<drawer-id>`. Users store them, so the format never changes."""
+
+from urllib.parse import quote, unquote
+
+SCHEME = "mempalace:"
+
+
+def make_ref(wing: str, room: str, drawer_id: str) -> str:
+    return SCHEME + "/".join(quote(part, safe="") for part in (wing, room, drawer_id))
+
+
+def drawer_id_of(ref: str) -> str:
+    """The id in a ref, or a bare id as it is. Wing and room are ignored, since drawers move."""
+    ref = ref.strip()
+    if not ref.lower().startswith(SCHEME):
+        return ref
+    parts = ref[len(SCHEME) :].split("/")
+    if len(parts) != 3 or not parts[2]:
+        raise ValueError(
+            "must be mempalace:<wing>/<room>/<drawer-id>, or a bare id. In a URL, a ref's own % "
+            "signs need encoding too (curl --data-urlencode does it)"
+        )
+    return unquote(parts[2])
