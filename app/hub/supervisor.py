@@ -1,0 +1,130 @@
+"""A hub of our own: started on loopback, restarted when it dies, and stopped with us."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import structlog
+
+from app.hub.client import Endpoint
+from app.hub.discovery import HUB_TOKEN_VARIABLE, is_listening
+from app.models.errors import SetupError
+
+FIRST_PAUSE_S = 0.5
+LONGEST_PAUSE_S = 30
+STEADY_AFTER_S = 60  # a hub that ran this long starts the back-off afresh
+START_TIMEOUT_S = 300
+STOP_TIMEOUT_S = 30
+
+log = structlog.get_logger()
+
+
+def require_core() -> None:
+    if find_spec("mempalace") is None:
+        raise SetupError(
+            "MemPalace is not installed beside the gateway. Install the gateway with its `hub` "
+            "extra (pip install '.[hub]' in a checkout), or set GATEWAY_HUB_URL to a running hub."
+        )
+
+
+def hub_command(palace: Path, host: str, port: int) -> list[str]:
+    # -P, since `app` is a common name for a folder in whatever directory we were started from.
+    options = ["--palace", str(palace), "--host", host, "--port", str(port)]
+    return [sys.executable, "-P", "-m", "app.extension", *options]
+
+
+def without_gateway_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    ours = ("GATEWAY_", "MEMPALACE_GATEWAY_")
+    return {name: value for name, value in environment.items() if not name.upper().startswith(ours)}
+
+
+@contextmanager
+def supervised_hub(palace: Path, environment: Mapping[str, str]) -> Iterator[Endpoint]:
+    require_core()
+    supervisor = _Supervisor(palace, environment)
+    try:
+        supervisor.start()
+        yield supervisor.endpoint
+    finally:
+        supervisor.stop()
+
+
+class _Supervisor:
+    def __init__(self, palace: Path, environment: Mapping[str, str]) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        self.endpoint = Endpoint(f"http://127.0.0.1:{port}", environment.get(HUB_TOKEN_VARIABLE))
+        self._palace = palace
+        self._command = [*hub_command(palace, "127.0.0.1", port), "--exit-with-parent"]
+        self._environment = without_gateway_settings(environment) | {
+            # Fail at once, naming the holder, instead of waiting two minutes for the writer lock.
+            "MEMPALACE_MCP_WRITER_WAIT_SECONDS": "0",
+            "MEMPALACE_MCP_TLS_CERT": "",
+            "MEMPALACE_MCP_TLS_KEY": "",
+        }
+        # The hub's log names paths and drawers, so it is kept out of ours.
+        self._last_words: deque[str] = deque(maxlen=8)
+        self._stopping = threading.Event()
+        self._spawning = threading.Lock()
+        self._spawn()
+
+    def start(self) -> None:
+        give_up_at = time.monotonic() + START_TIMEOUT_S
+        while not is_listening(self.endpoint):
+            if self._process.poll() is not None or time.monotonic() > give_up_at:
+                self._reader.join(timeout=1)
+                said = "".join(self._last_words).replace(str(self._palace), "<palace>").rstrip()
+                raise SetupError(f"The hub did not start. It said:\n{said}")
+            time.sleep(0.1)
+        threading.Thread(target=self._keep_running, daemon=True).start()
+
+    def stop(self) -> None:
+        with self._spawning:
+            self._stopping.set()
+        self._process.terminate()
+        try:
+            self._process.wait(STOP_TIMEOUT_S)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _spawn(self) -> None:
+        self._process = subprocess.Popen(
+            self._command,
+            env=self._environment,
+            stdin=subprocess.PIPE,  # closes when we die, however we die, and the hub follows
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            start_new_session=os.name == "posix",  # Ctrl-C must let our requests finish first
+        )
+        self._reader = threading.Thread(
+            target=self._last_words.extend, args=[self._process.stdout], daemon=True
+        )
+        self._reader.start()
+        log.info("hub_started", pid=self._process.pid)
+
+    def _keep_running(self) -> None:
+        pause_s = FIRST_PAUSE_S
+        while True:
+            started = time.monotonic()
+            status = self._process.wait()
+            if self._stopping.is_set():
+                return
+            if time.monotonic() - started > STEADY_AFTER_S:
+                pause_s = FIRST_PAUSE_S
+            log.warning("hub_exited", status=status, restart_in_s=pause_s)
+            self._stopping.wait(pause_s)
+            with self._spawning:
+                if self._stopping.is_set():
+                    return
+                self._spawn()
+            pause_s = min(pause_s * 2, LONGEST_PAUSE_S)
