@@ -1,0 +1,83 @@
+"""Puts the gateway together."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+
+from app.hub.client import Endpoint
+from app.hub.connection import Hub, HubOptions
+from app.hub.withholding import Withholding
+from app.modes.pipeline import Pipeline
+from app.settings import Settings
+from app.web.exchange import Credential
+from app.web.guard import Guard, Policy
+from app.web.mcp_endpoint import McpEndpoint
+from app.web.metrics import Metrics
+from app.web.openapi import add_docs
+from app.web.operations import add_operations_routes
+from app.web.rest import add_query_routes
+from app.web.stamp import Stamp
+from app.web.tokens import Keyring
+
+_CREDENTIALS: dict[str, Credential] = {
+    "token": "shared",
+    "previous_token": "previous",
+    "metrics_token": "metrics",
+}
+
+
+def create_app(settings: Settings, locate_hub: Callable[[], Endpoint]) -> FastAPI:
+    metrics = Metrics()
+    hub = Hub(hub_options(settings, locate_hub), metrics.record_hub_call)
+    metrics.follow_hub(lambda: hub.is_up, hub.queued_calls)
+    pipeline = Pipeline(hub)
+    mcp = McpEndpoint(pipeline)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with hub.connected(), mcp.running():
+            yield
+
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,  # ours needs no CDN: see add_docs
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    add_query_routes(app, pipeline)
+    add_operations_routes(app, pipeline, metrics)
+    app.add_route("/mcp", mcp, methods=["POST"])  # type: ignore[arg-type]
+    add_docs(app, settings.root_path)
+
+    # The last one added is the outermost: the guard's refusals must be stamped and counted too.
+    app.add_middleware(Guard, policy=_policy(settings))
+    app.add_middleware(Stamp, metrics=metrics, routes={getattr(r, "path", "") for r in app.routes})
+    return app
+
+
+def hub_options(settings: Settings, locate_hub: Callable[[], Endpoint]) -> HubOptions:
+    own_secrets = filter(None, [*settings.secrets().values(), locate_hub().token])
+    return HubOptions(
+        locate=locate_hub,
+        timeout_s=settings.query_timeout_s,
+        pinned_version=settings.hub_version,
+        zone=settings.timezone,
+        withholding=Withholding(own_secrets, enabled=settings.withhold_secrets),
+    )
+
+
+def _policy(settings: Settings) -> Policy:
+    secrets = settings.secrets()
+    keyring = Keyring(
+        tokens={kind: secrets[name] for name, kind in _CREDENTIALS.items() if name in secrets},
+        device_secret=secrets.get("device_token_secret"),
+        revoked_ids=frozenset(settings.revoked_tokens),
+    )
+    return Policy(
+        hosts=settings.allowed_hosts,
+        origins=settings.allowed_origins,
+        keyring=keyring,
+        primary_name=settings.primary_name,
+        body_timeout_s=settings.query_timeout_s,
+    )

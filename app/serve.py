@@ -1,0 +1,113 @@
+"""`serve`: find or start a hub, then answer requests until told to stop."""
+
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import structlog
+import uvicorn
+
+from app import __version__
+from app.factory import create_app
+from app.hub.client import Endpoint
+from app.hub.discovery import default_palace, holds_palace, is_listening, registered_hub
+from app.hub.supervisor import supervised_hub
+from app.logs import configure_logging
+from app.models.errors import SetupError
+from app.settings import Settings
+from app.web.protocol import BoundedHeadProtocol
+
+# Longer than Traefik (90 s) and Caddy (120 s) keep an idle connection, so that they close first.
+KEEP_ALIVE_S = 130
+
+Locate = Callable[[], Endpoint]
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    prepare(host, port)
+    if locate := running_hub(settings):
+        run(settings, locate, host, port)
+        return
+    with own_hub(palace_to_serve(settings), os.environ) as locate:
+        run(settings, locate, host, port)
+
+
+def prepare(host: str, port: int) -> None:
+    """Before anything slow is started."""
+    configure_logging()
+    # Unwinding, as against dying on the spot, stops our hub before we are gone.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen on {host} port {port}: {os.strerror(error.errno or 0)}. Choose another "
+            "with --host or --port."
+        ) from None
+
+
+def running_hub(settings: Settings) -> Locate | None:
+    token = settings.secrets().get("hub_token")
+    if url := settings.hub_url:
+        return lambda: Endpoint(url, token)
+    palace = settings.palace or default_palace()
+    found = registered_hub(palace, token)
+    if found is None or not is_listening(found):
+        return None
+    return lambda: registered_hub(palace, token) or found
+
+
+def palace_to_serve(settings: Settings) -> Path:
+    """The palace to start a hub for. Never guessed, since a hub takes the palace's writer lock."""
+    if settings.palace is None:
+        raise SetupError(
+            "No hub is running for the default palace. Name a palace with --palace to have a hub "
+            "started for it, or set GATEWAY_HUB_URL. To try things out: `mempalace-gateway demo`."
+        )
+    if not holds_palace(settings.palace):
+        raise SetupError(
+            "There is no palace in the directory that --palace or GATEWAY_PALACE names. Give the "
+            "one that holds chroma.sqlite3, or make one with `mempalace mine`."
+        )
+    return settings.palace.resolve()
+
+
+@contextmanager
+def own_hub(palace: Path, environment: Mapping[str, str]) -> Iterator[Locate]:
+    with supervised_hub(palace, environment) as endpoint:
+        yield lambda: endpoint
+
+
+def run(
+    settings: Settings,
+    locate: Locate,
+    host: str,
+    port: int,
+    on_ready: Callable[[], None] | None = None,
+) -> None:
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            structlog.get_logger().info("listening", host=host, port=port, version=__version__)
+            if on_ready:
+                on_ready()
+
+    config = uvicorn.Config(
+        create_app(settings, locate),
+        host=host,
+        port=port,
+        http=BoundedHeadProtocol,
+        ws="none",
+        log_config=None,
+        access_log=False,  # it would record every query
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_S,
+        timeout_graceful_shutdown=int(settings.query_timeout_s) + 2,
+    )
+    Server(config).run()

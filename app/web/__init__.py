@@ -1,0 +1,1 @@
+"""The HTTP side: guard, REST routes, MCP endpoint and metrics."""

@@ -1,0 +1,29 @@
+"""What is known of one request as it passes through. The log and the metrics both read it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from starlette.types import Scope
+
+from app.models.envelope import AnyEnvelope
+from app.models.provenance import Provenance
+
+Credential = Literal["shared", "previous", "metrics", "device"]
+
+
+@dataclass
+class Exchange:
+    provenance: Provenance
+    route: str
+    credential: Credential | None = None
+    mode: str = "none"
+    over_mcp: bool = False
+    envelope: AnyEnvelope | None = None
+    error_code: str | None = None
+    status: int = 499  # what proxies log for a caller that hung up; any response replaces it
+    cors_headers: dict[str, str] = field(default_factory=dict)
+
+
+def exchange_of(scope: Scope) -> Exchange:
+    exchange: Exchange = scope["exchange"]
+    return exchange

@@ -1,0 +1,143 @@
+"""Host, Origin, token and size, in that order, for every path.
+
+The policy comes from the settings alone. The bind address, the peer and forwarded headers play no
+part: behind a tunnel every caller comes from loopback, and anyone can send a forwarded header.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.models.addresses import Host, Origin
+from app.models.errors import (
+    HostNotAllowed,
+    NotFound,
+    OriginNotAllowed,
+    RequestTimeout,
+    TooLarge,
+)
+from app.web.exchange import Exchange, exchange_of
+from app.web.tokens import Keyring
+
+T = TypeVar("T")
+
+MAX_BODY_BYTES = 256 * 1024
+PROBES = frozenset({"/healthz", "/readyz"})
+# Proxies and Prometheus call these by address, so their Host is not a public name.
+BY_ADDRESS = PROBES | {"/metrics"}
+# Probes give only a status, and the API's description is no secret.
+WITHOUT_TOKEN = PROBES | {"/docs", "/openapi.json"}
+DOCS_ASSETS = "/docs/assets/"
+
+_EXPOSED = (
+    "X-Provenance-Device, X-Provenance-Agent, X-Provenance-Trust, X-Provenance-Primary, "
+    "X-Request-Id, Retry-After, WWW-Authenticate"
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    hosts: Sequence[Host]
+    origins: Sequence[Origin]
+    keyring: Keyring
+    primary_name: str
+    body_timeout_s: float
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+        self._app = app
+        self._policy = policy
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        path, headers, exchange = scope["path"], Headers(scope=scope), exchange_of(scope)
+        if path not in BY_ADDRESS:
+            self._check_host(headers)
+        if "origin" in headers:
+            self._check_origin(headers, exchange)
+            # Browsers send no token with a preflight.
+            if scope["method"] == "OPTIONS" and "access-control-request-method" in headers:
+                await _preflight(headers)(scope, receive, send)
+                return
+        # A 401 here would make MCP clients start an OAuth sign-in that we do not have.
+        if "/.well-known/" in f"{path}/" or path == "/register":
+            raise NotFound("This gateway has no OAuth. Send its token as Authorization: Bearer.")
+        if path not in WITHOUT_TOKEN and not path.startswith(DOCS_ASSETS):
+            self._policy.keyring.admit(headers.getlist("authorization"), exchange)
+            exchange.provenance.primary = self._policy.primary_name
+        try:
+            body = await self._read_body(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        await self._app(scope, _replaying(body, receive), send)
+
+    def _check_host(self, headers: Headers) -> None:
+        asked = _parsed_once(headers.getlist("host"), Host.parse)
+        if asked is None or not any(host.admits(asked) for host in self._policy.hosts):
+            raise HostNotAllowed(
+                "This request's Host is not one that the gateway serves. Add the name to "
+                "GATEWAY_ALLOWED_HOSTS, and have the proxy pass it on unchanged."
+            )
+
+    def _check_origin(self, headers: Headers, exchange: Exchange) -> None:
+        if _parsed_once(headers.getlist("origin"), Origin.parse) not in self._policy.origins:
+            raise OriginNotAllowed(
+                "Pages from this Origin may not call the gateway. Add its scheme, host and port "
+                "to GATEWAY_ALLOWED_ORIGINS."
+            )
+        exchange.cors_headers = {
+            "Access-Control-Allow-Origin": headers["origin"],
+            "Access-Control-Expose-Headers": _EXPOSED,
+            "Vary": "Origin",
+        }
+
+    async def _read_body(self, request: Request) -> bytes:
+        too_large = TooLarge(f"The body is over {MAX_BODY_BYTES // 1024} KiB. Send less.")
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            raise too_large
+        body = bytearray()
+        try:
+            async with asyncio.timeout(self._policy.body_timeout_s):
+                async for chunk in request.stream():
+                    body += chunk
+                    if len(body) > MAX_BODY_BYTES:
+                        raise too_large
+        except TimeoutError:
+            raise RequestTimeout("The body did not arrive in time. Send it again.") from None
+        return bytes(body)
+
+
+def _parsed_once(values: list[str], parse: Callable[[str], T]) -> T | None:
+    """A doubled header counts as a wrong one: a proxy may have judged by the other copy."""
+    try:
+        (value,) = values
+        return parse(value)
+    except ValueError:
+        return None
+
+
+def _preflight(headers: Headers) -> Response:
+    allowed = {
+        "Access-Control-Allow-Methods": "GET, POST",
+        "Access-Control-Allow-Headers": headers.get("access-control-request-headers", ""),
+        "Access-Control-Max-Age": "600",
+    }
+    return Response(status_code=204, headers=allowed)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    pending: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return pending.pop() if pending else await receive()
+
+    return replay

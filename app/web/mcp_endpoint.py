@@ -1,0 +1,87 @@
+"""`/mcp`: stateless MCP with JSON replies, on the same pipeline as REST."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.types import (
+    CallToolRequestParams,
+    CallToolResult,
+    ListToolsResult,
+    PaginatedRequestParams,
+    TextContent,
+)
+from pydantic import BaseModel
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from app import __version__
+from app.modes.answer import Delivery
+from app.modes.pipeline import Pipeline
+from app.web.exchange import exchange_of
+from app.web.mcp_tools import INSTRUCTIONS, list_tools, mode_of
+from app.web.stamp import explained
+
+PAGE_BYTES = 18_000  # pi cuts the middle out of a reply over 20 KB
+
+Context = ServerRequestContext[Any, Request]
+
+
+class McpEndpoint:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._tools = list_tools()
+        server = Server(
+            "mempalace-gateway",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        server.middleware.clear()  # its only default is tracing
+        self._sessions = StreamableHTTPSessionManager(
+            server,
+            stateless=True,
+            json_response=True,
+            json_cancel_on_disconnect=True,
+            # The SDK's own check follows the bind address. Our guard has been through already.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return self._sessions.run()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The SDK refuses a request without Accept, which in HTTP means that anything will do.
+        MutableHeaders(scope=scope).setdefault("accept", "*/*")
+        await self._sessions.handle_request(scope, receive, send)
+
+    async def _list_tools(
+        self, context: Context, params: PaginatedRequestParams | None
+    ) -> ListToolsResult:
+        return ListToolsResult(tools=self._tools)
+
+    async def _call_tool(self, context: Context, params: CallToolRequestParams) -> CallToolResult:
+        assert context.request is not None  # always there over HTTP
+        exchange = exchange_of(context.request.scope)
+        exchange.over_mcp = True
+        delivery = Delivery(exchange.provenance, PAGE_BYTES, evidence_text=False)
+        try:
+            mode = mode_of(params.name)
+            exchange.mode = mode.name
+            envelope = await self._pipeline.answer(mode, params.arguments or {}, delivery)
+        except Exception as error:
+            # Text only: clients hold structured content to the tool's output schema.
+            problem = explained(error, exchange).problem(exchange.provenance)
+            return CallToolResult(content=[_as_text(problem)], is_error=True)
+        exchange.envelope = envelope
+        return CallToolResult(
+            content=[_as_text(envelope)], structured_content=envelope.model_dump(mode="json")
+        )
+
+
+def _as_text(model: BaseModel) -> TextContent:
+    return TextContent(type="text", text=model.model_dump_json())

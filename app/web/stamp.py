@@ -1,0 +1,134 @@
+"""The outermost layer: stamps every response, renders every error, and records every request."""
+
+import time
+import traceback
+import uuid
+from collections.abc import Collection
+from pathlib import Path
+
+import structlog
+from pydantic_core import to_json
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.models.errors import GatewayError, InternalError, InvalidProvenance
+from app.models.provenance import NAME_RULE, Provenance, is_provenance_name, is_unexpanded_variable
+from app.web.exchange import Exchange
+from app.web.metrics import Metrics
+
+RETRY_AFTER_S = 2
+
+log = structlog.get_logger()
+
+
+class Stamp:
+    def __init__(self, app: ASGIApp, metrics: Metrics, routes: Collection[str]) -> None:
+        self._app = app
+        self._metrics = metrics
+        self._routes = routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        # No route redirects: clients drop their token on the way, and proxies their scheme.
+        scope["path"] = path = scope["path"].removesuffix("/") or "/"
+        # A path is the caller's text, so only known ones reach the log and the metrics.
+        route = path if path in self._routes else "other"
+        scope["exchange"] = exchange = Exchange(Provenance(request_id=uuid.uuid4().hex), route)
+
+        async def stamped(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                exchange.status = message["status"]
+                MutableHeaders(scope=message).update(stamp_headers(exchange))
+            await send(message)
+
+        started = time.perf_counter()
+        try:
+            with self._metrics.in_flight.track_inprogress():
+                _read_caller(Headers(scope=scope), exchange.provenance)
+                await self._app(scope, receive, stamped)
+        except Exception as error:
+            await problem_response(explained(error, exchange), exchange)(scope, receive, stamped)
+        finally:
+            seconds = time.perf_counter() - started
+            self._metrics.record(exchange, seconds)
+            _log_request(scope["method"], exchange, seconds)
+
+
+def explained(error: Exception, exchange: Exchange) -> GatewayError:
+    """The error as the caller may see it. A bug is logged without its message, which could
+    hold a query or a drawer."""
+    if not isinstance(error, GatewayError):
+        frames = traceback.extract_tb(error.__traceback__)
+        log.error(
+            "internal_error",
+            request_id=exchange.provenance.request_id,
+            exception=type(error).__name__,
+            frames=[f"{Path(f.filename).name}:{f.lineno} {f.name}" for f in frames[-8:]],
+        )
+        error = InternalError("The gateway failed. Its log has the place, under this request id.")
+    exchange.error_code = error.code
+    return error
+
+
+def problem_response(error: GatewayError, exchange: Exchange) -> Response:
+    body = to_json(error.problem(exchange.provenance))
+    return Response(body, error.status, error.headers, "application/problem+json")
+
+
+def stamp_headers(exchange: Exchange) -> dict[str, str]:
+    provenance = exchange.provenance
+    headers = {
+        "X-Provenance-Device": provenance.device or "unknown",
+        "X-Provenance-Agent": provenance.agent or "unknown",
+        "X-Provenance-Trust": provenance.trust,
+        "X-Request-Id": provenance.request_id or "",
+        "Cache-Control": "no-store",
+        "X-Content-Type-Options": "nosniff",
+    }
+    if provenance.primary:
+        headers["X-Provenance-Primary"] = provenance.primary
+    if exchange.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if exchange.status == 503:
+        headers["Retry-After"] = str(RETRY_AFTER_S)
+    return headers | exchange.cors_headers
+
+
+def _read_caller(headers: Headers, provenance: Provenance) -> None:
+    mistakes = []
+    for field, header in (("device", "X-Device"), ("agent", "X-Agent")):
+        match headers.getlist(header):
+            case []:
+                pass
+            case [name] if is_provenance_name(name):
+                setattr(provenance, field, name)
+            case [name] if is_unexpanded_variable(name):
+                mistakes.append(f"{header} holds a variable that was not expanded. Set it.")
+            case [""]:
+                mistakes.append(f"{header} is empty, as from an unset variable. Set or omit it.")
+            case _:
+                mistakes.append(f"{header} must be sent once, as {NAME_RULE}.")
+    if mistakes:
+        raise InvalidProvenance(" ".join(mistakes))
+
+
+def _log_request(method: str, exchange: Exchange, seconds: float) -> None:
+    provenance, envelope = exchange.provenance, exchange.envelope
+    log.info(
+        "request",
+        request_id=provenance.request_id,
+        method=method,
+        route=exchange.route,
+        mode=exchange.mode,
+        status=exchange.status,
+        code=exchange.error_code,
+        duration_ms=round(seconds * 1000, 1),
+        device=provenance.device,
+        agent=provenance.agent,
+        trust=provenance.trust,
+        results=len(envelope.results) if envelope else None,
+        complete=envelope.complete if envelope else None,
+    )
