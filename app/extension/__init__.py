@@ -1,0 +1,1 @@
+"""Read tools and tuning that run inside the hub's process."""
