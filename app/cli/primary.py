@@ -1,0 +1,94 @@
+"""Commands for the machine that holds the palace.
+
+Each imports the server only when it runs, so that `ask` starts quickly.
+"""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.models.errors import SetupError
+from app.models.provenance import NAME_RULE, is_provenance_name
+
+if TYPE_CHECKING:
+    from app.settings import Settings
+
+commands = typer.Typer()
+token = typer.Typer(help="Make a token.", no_args_is_help=True)
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+Palace = Annotated[Path | None, typer.Option(help="The palace's directory.", show_default=False)]
+
+
+@commands.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8080, palace: Palace = None) -> None:
+    """Serve a palace. Starts a hub for it if it is named and has none."""
+    from app.serve import serve
+
+    serve(load_settings(palace), host, port)
+
+
+@commands.command()
+def hub(
+    palace: Annotated[Path, typer.Option(help="The palace's directory.")],
+    host: Host = "127.0.0.1",
+    port: Port = 8765,
+    no_tuning: Annotated[
+        bool, typer.Option("--no-tuning", help="Leave the core's search as it is.")
+    ] = False,
+) -> None:
+    """Run the ordinary, writable MemPalace hub, with the gateway's read tools added."""
+    from app.hub.supervisor import hub_command, require_core, without_gateway_settings
+
+    require_core()
+    command = hub_command(palace, host, port) + ["--no-tuning"] * no_tuning
+    os.execve(command[0], command, without_gateway_settings(os.environ))
+
+
+@commands.command()
+def demo(port: Port = 8080) -> None:
+    """Build a small palace of its own, serve it, and print commands to try."""
+    from app.demo.run import run_demo
+
+    run_demo(port)
+
+
+@token.command()
+def new() -> None:
+    """Print a fresh shared token."""
+    from app.web.tokens import new_shared_token
+
+    print(new_shared_token())
+
+
+@token.command()
+def device(
+    name: Annotated[str, typer.Argument(help="The device.")],
+    agent: Annotated[str, typer.Option(help="The agent on it.")],
+    days: Annotated[int, typer.Option(min=1, max=3650, help="Days until it expires.")] = 90,
+) -> None:
+    """Print a token that proves a device and an agent."""
+    from app.web.tokens import new_device_token
+
+    if not (is_provenance_name(name) and is_provenance_name(agent)):
+        raise SetupError(f"The device and the agent must each be {NAME_RULE}")
+    secret = load_settings().secrets().get("device_token_secret")
+    if secret is None:
+        raise SetupError(
+            "Device tokens are off. Set GATEWAY_DEVICE_TOKEN_SECRET, here and for the gateway, to "
+            "a value from `mempalace-gateway token new`."
+        )
+    signed, token_id = new_device_token(secret, name.strip(), agent.strip(), days)
+    print(signed)
+    print(f"To revoke it, add {token_id} to GATEWAY_REVOKED_TOKENS.", file=sys.stderr)
+
+
+def load_settings(palace: Path | None = None) -> "Settings":
+    from app.settings import Settings
+
+    settings = Settings.load()
+    return settings.model_copy(update={"palace": palace.expanduser()}) if palace else settings

@@ -1,0 +1,1 @@
+"""A small real palace to try the gateway on."""

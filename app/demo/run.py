@@ -1,0 +1,53 @@
+"""`demo`: a palace under a private home directory, served, with commands to try."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlencode
+
+from app import serve
+from app.demo.model import fetch_model
+from app.demo.palace import build_palace, private_environment
+from app.hub.supervisor import require_core
+from app.modes.catalog import MODES
+from app.settings import Settings
+from app.web.tokens import new_shared_token
+
+HOST = "127.0.0.1"
+
+
+def demo_home() -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+    return cache.resolve() / "mempalace-gateway" / "demo"
+
+
+def run_demo(port: int) -> None:
+    require_core()
+    serve.prepare(HOST, port)
+    home = demo_home()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    fetch_model(home)
+    palace = build_palace(home)
+    token_file = home / "token"
+    if not token_file.exists():
+        token_file.write_text(new_shared_token(), encoding="utf-8")
+    url = f"http://{HOST}:{port}"
+    settings = Settings.parse(
+        {
+            "GATEWAY_TOKEN_FILE": str(token_file),
+            "GATEWAY_PRIMARY_NAME": "demo",
+            # So that POST can be tried from /docs.
+            "GATEWAY_ALLOWED_ORIGINS": f"{url},http://localhost:{port}",
+        }
+    )
+    welcome = _welcome(url, settings.token.get_secret_value())
+    with serve.own_hub(palace, private_environment(home)) as locate:
+        serve.run(settings, locate, HOST, port, on_ready=lambda: print(welcome, flush=True))
+
+
+def _welcome(url: str, token: str) -> str:
+    lines = [f"\nThe demo is at {url}. In another terminal:\n", f"TOKEN={token}\n"]
+    for mode in MODES.values():
+        address = f"{url}/v1/{mode.name}?{urlencode(mode.example, safe=':/')}".removesuffix("?")
+        lines += [f"# {mode.summary}", f"curl -H \"Authorization: Bearer $TOKEN\" '{address}'"]
+    lines.append(f"\nAdd format=markdown to read them at ease, or open {url}/docs. Ctrl-C stops.\n")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The calling side: `ask` and `connect`."""

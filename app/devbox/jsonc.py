@@ -1,0 +1,97 @@
+"""Sets one member of a JSON document with comments, leaving every other character as it was."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[}}\]])")
+_SEPARATORS = re.compile(r"[\s:,]*")
+_INDENTED_KEY = re.compile(r'^([ \t]+)"', re.MULTILINE)
+
+
+class Member(NamedTuple):
+    value: Any
+    start: int  # of the value
+    end: int
+
+
+class Document:
+    """Raises ValueError for what is not JSON, or is ambiguous."""
+
+    def __init__(self, text: str) -> None:
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        if not _blanked(_COMMENT, text).strip():
+            text += self._newline * bool(text.strip("\ufeff")) + "{}" + self._newline
+        self._text = text
+        self._uncommented = _blanked(_COMMENT, text)
+        # Plain JSON with every position unchanged, so the standard parser can find our way.
+        self._plain = _blanked(_TRAILING_COMMA, self._uncommented)
+        start, end = len(self._plain) - len(self._plain.lstrip()), len(self._plain.rstrip())
+        self._root = Member(json.loads(self._plain), start, end)
+        indented = _INDENTED_KEY.search(self._plain)
+        self._indent = indented[1] if indented else "  "
+
+    def find(self, path: Sequence[str]) -> Member | None:
+        member: Member | None = self._root
+        for depth, key in enumerate(path):
+            if member is None:
+                break
+            if not isinstance(member.value, dict):
+                raise ValueError(f"{'.'.join(path[:depth]) or 'the top level'} is not an object")
+            member = self._member(member, key)
+        return member
+
+    def has_comments_in(self, member: Member) -> bool:
+        span = slice(member.start, member.end)
+        return self._text[span] != self._uncommented[span]
+
+    def with_value(self, path: Sequence[str], value: Any) -> str:
+        if member := self.find(path):
+            return (
+                self._text[: member.start] + self._dump(value, len(path)) + self._text[member.end :]
+            )
+        parent = self.find(path[:-1])
+        if parent is None:
+            return self.with_value(path[:-1], {path[-1]: value})
+        text, closing = self._text, parent.end - 1
+        after_last = len(self._uncommented[:closing].rstrip())
+        after_comments = len(text[:closing].rstrip())
+        comma = "" if self._uncommented[after_last - 1] in "{," else ","
+        added = f"{self._line(len(path))}{json.dumps(path[-1])}: {self._dump(value, len(path))}"
+        before_brace = text[after_comments:closing]
+        if "\n" not in before_brace:
+            before_brace = self._line(len(path) - 1)
+        parts = text[:after_last], comma, text[after_last:after_comments], added, before_brace
+        return "".join(parts) + text[closing:]
+
+    def _member(self, parent: Member, wanted: str) -> Member | None:
+        decode, found = json.JSONDecoder().raw_decode, []
+        at = self._skip(parent.start + 1)
+        while at < parent.end - 1:
+            key, at = decode(self._plain, at)
+            start = self._skip(at)
+            value, end = decode(self._plain, start)
+            if key == wanted:
+                found.append(Member(value, start, end))
+            at = self._skip(end)
+        if len(found) > 1:
+            raise ValueError(f"{wanted} appears twice")
+        return found[0] if found else None
+
+    def _skip(self, at: int) -> int:
+        separators = _SEPARATORS.match(self._plain, at)
+        return separators.end() if separators else at
+
+    def _line(self, depth: int) -> str:
+        return self._newline + self._indent * depth
+
+    def _dump(self, value: Any, depth: int) -> str:
+        return json.dumps(value, indent=self._indent).replace("\n", self._line(depth))
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """With spaces for the pattern's first group. Its other branch steps over strings."""
+    return pattern.sub(lambda m: re.sub(r"[^\r\n]", " ", m[0]) if m[1] else m[0], text)

@@ -1,0 +1,1 @@
+"""`doctor`: checks that name the remedy and change nothing."""

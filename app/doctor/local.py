@@ -1,0 +1,108 @@
+"""`doctor` on the primary: what `serve` would find."""
+
+import asyncio
+import platform
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from app import __version__
+from app.doctor.report import Report, examine_answers
+from app.extension.core.compatibility import TESTED_CORE
+from app.extension.preflight import stranded_graph, wrong_user
+from app.factory import hub_options
+from app.hub.connection import Hub
+from app.hub.discovery import default_palace, embeds_with_default_model, missing_model_files
+from app.hub.supervisor import require_core
+from app.models.errors import GatewayError, SetupError
+from app.models.provenance import Provenance
+from app.modes.answer import Delivery
+from app.modes.catalog import MODES
+from app.modes.pipeline import Pipeline
+from app.serve import Locate, palace_to_serve, running_hub
+from app.settings import Settings
+
+
+def examine_local(load_settings: Callable[[], Settings], report: Report) -> None:
+    report.ok("gateway", f"{__version__} on Python {platform.python_version()}")
+    core = _installed("mempalace")
+    if core in (None, TESTED_CORE):
+        report.ok("core", f"MemPalace {core}" if core else "not installed here")
+    else:
+        report.warn("core", f"MemPalace {core}. The whole extension needs {TESTED_CORE}.")
+    try:
+        settings = load_settings()
+    except SetupError as error:
+        report.fail("settings", error)
+        return
+    report.ok("settings", f"hosts {', '.join(host.name for host in settings.allowed_hosts)}")
+    if settings.previous_token:
+        report.warn("settings", "GATEWAY_PREVIOUS_TOKEN still opens the gateway. Unset it soon.")
+    if locate := running_hub(settings):
+        _examine_hub(settings, locate, report)
+    else:
+        _examine_start(settings, report)
+    palace = settings.palace or (None if settings.hub_url else default_palace())
+    if palace and palace.is_dir() and (objection := stranded_graph(palace)):
+        report.fail("graph", objection)
+
+
+def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
+    async def answer(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
+        try:
+            envelope = await Pipeline(hub).answer(MODES[mode], arguments, Delivery(Provenance()))
+        finally:
+            await hub.close()
+        return envelope.model_dump()
+
+    def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return asyncio.run(answer(mode, arguments))
+
+    try:
+        status = ask("status", {})
+    except GatewayError as error:
+        report.fail("hub", f"{error.code}: {error.detail}")
+    else:
+        examine_answers(ask, status, report)
+
+
+def _examine_start(settings: Settings, report: Report) -> None:
+    """Whether `serve` could start a hub."""
+    try:
+        palace = palace_to_serve(settings)
+        require_core()
+    except SetupError as error:
+        report.fail("palace", error)
+        return
+    report.warn("hub", "None is running, so `serve` will start one. Ask again then for the modes.")
+    if objection := wrong_user(palace):
+        report.fail("palace", objection)
+    if settings.hub_version not in (None, core := _installed("mempalace")):
+        report.fail(
+            "hub", f"It would be {core}, and GATEWAY_HUB_VERSION is {settings.hub_version}."
+        )
+    if embeds_with_default_model():
+        _examine_embedder(report)
+
+
+def _examine_embedder(report: Report) -> None:
+    if not (_installed("tokenizers") or "0.").startswith("0."):
+        report.fail(
+            "embedder", "chromadb cannot embed with this tokenizers. Install 'tokenizers<1'."
+        )
+    elif missing_model_files(Path.home()):
+        report.fail(
+            "embedder",
+            "The model is not in ~/.cache/chroma. Run `mempalace search test` to fetch it.",
+        )
+    else:
+        report.ok("embedder", "the model is in place")
+
+
+def _installed(package: str) -> str | None:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return None

@@ -1,0 +1,39 @@
+"""`doctor --url`: the whole way from a devbox, through the proxy, to the hub."""
+
+from typing import Any
+
+from app.devbox.caller import Caller
+from app.devbox.client import CallFailed, call
+from app.doctor.report import Report, examine_answers
+
+# In the order in which a request meets them: all before the one that failed have passed.
+STAGES = {
+    "proxy": ("the address leads to a gateway", ()),
+    "host": ("the gateway serves this name", ("host_not_allowed", "invalid_provenance")),
+    "token": ("accepted", ("unauthorized",)),
+}
+HUB_CODES = ("hub_error", "hub_timeout", "hub_unavailable", "hub_incompatible", "overloaded")
+
+
+def examine_remote(caller: Caller, report: Report) -> None:
+    def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        envelope: dict[str, Any] = call(caller, mode, arguments).json()
+        return envelope
+
+    try:
+        status = ask("status", {})
+    except CallFailed as failure:
+        failed = next((name for name, (_, codes) in STAGES.items() if failure.code in codes), None)
+        failed = failed or ("hub" if failure.code in HUB_CODES else "proxy")
+        _report_stages_before(failed, report)
+        report.fail(failed, failure)
+        return
+    _report_stages_before("hub", report)
+    examine_answers(ask, status, report)
+
+
+def _report_stages_before(stage: str, report: Report) -> None:
+    for name, (finding, _) in STAGES.items():
+        if name == stage:
+            return
+        report.ok(name, finding)
