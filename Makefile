@@ -27,7 +27,7 @@ soak: .venv/dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 constraints:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:
@@ -44,9 +44,9 @@ $(BIN)/python:
 	$(PIP) --constraint constraints.txt --editable '.[hub,dev]'
 	@touch $@ .venv/hub
 
-.cache/hubs/%/ready: constraints.txt
-	$(PYTHON) -m venv $(@D)
+.cache/hubs/%/ready: constraints.txt | .venv/dev
+	$(BIN)/python -m venv --clear --without-pip $(@D)
 	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check \
-		--constraint $(@D)/constraints.txt mempalace==$* rapidfuzz
+	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt \
+		mempalace==$* rapidfuzz
 	@touch $@

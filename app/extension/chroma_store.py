@@ -11,9 +11,10 @@ from app.extension.probe import Probe
 from app.extension.store import PARENT_KEYS, SERVED_KEYS, Clock, Drawer, Head, Row, Scope
 
 LONGEST_READ_S = 0.02
+STEPS_PER_LOOK = 2_000  # of SQLite's machine, between looks at the clock
 BATCH = 200  # rows with their text
 IDS_PER_READ = 1_000
-INDEXED_WINDOW = 200_000  # row ids; halved whenever a read proves too long
+INDEXED_WINDOW = 200_000  # row ids; cut down whenever a read proves too long
 SCANNED_WINDOW = 2_000
 SMALLEST_WINDOW = 500
 FEW_ROWS = 1_500  # up to here, sorting a scope's rows beats walking the dates
@@ -163,7 +164,7 @@ class ChromaStore:
         with self._reader() as reader:
             if limit_s is not None:
                 stop_at = time.monotonic() + limit_s
-                reader.set_progress_handler(lambda: time.monotonic() > stop_at, 20_000)
+                reader.set_progress_handler(lambda: time.monotonic() > stop_at, STEPS_PER_LOOK)
             try:
                 return reader.execute(sql, {"segment": self._segment, **values}).fetchall()
             except sqlite3.OperationalError as error:

@@ -23,6 +23,11 @@ class Exchange:
     status: int = 499  # what proxies log for a caller that hung up; any response replaces it
     cors_headers: dict[str, str] = field(default_factory=dict)
 
+    def answered(self, envelope: AnyEnvelope) -> None:
+        self.envelope = envelope
+        if envelope.status == "unavailable":  # still a failure, though the caller asked for a 200
+            self.error_code = envelope.notices[0].code
+
 
 def exchange_of(scope: Scope) -> Exchange:
     exchange: Exchange = scope["exchange"]

@@ -77,7 +77,7 @@ class McpEndpoint:
             # Text only: clients hold structured content to the tool's output schema.
             problem = explained(error, exchange).problem(exchange.provenance)
             return CallToolResult(content=[_as_text(problem)], is_error=True)
-        exchange.envelope = envelope
+        exchange.answered(envelope)
         return CallToolResult(
             content=[_as_text(envelope)], structured_content=envelope.model_dump(mode="json")
         )

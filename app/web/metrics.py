@@ -7,6 +7,7 @@ import prometheus_client as prometheus
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from app import __version__
+from app.modes.catalog import MODES
 from app.web.exchange import Exchange
 
 PREFIX = "mempalace_gateway_"
@@ -19,6 +20,14 @@ REFUSALS = (
     "unauthorized",
     "too_large",
     "request_timeout",
+    "overloaded",
+)
+FAILURES = (
+    "internal_error",
+    "hub_error",
+    "hub_timeout",
+    "hub_unavailable",
+    "hub_incompatible",
     "overloaded",
 )
 
@@ -40,6 +49,9 @@ class Metrics:
             "previous_token_requests", "Requests with the previous token.", "device", "agent"
         )
         self._refusals = self._counter("refusals", "Requests turned away.", "reason")
+        self._failures = self._counter(
+            "failures", "Queries that we or the hub failed, however they were reported.", "code"
+        )
         self._tool_calls = self._counter("mcp_tool_calls", "MCP tool calls.", "mode", "outcome")
         self._incomplete = self._counter("incomplete_answers", "Answers not complete.", "mode")
         self._degraded = self._counter("degraded_answers", "Degraded answers.", "mode")
@@ -52,8 +64,14 @@ class Metrics:
 
         build = self._gauge("build_info", "Always 1.", "version", "python_version")
         build.labels(__version__, platform.python_version()).set(1)
-        for reason in REFUSALS:  # rate() cannot see a series' first increase
+        # Started at zero, since rate() cannot see a series' first increase.
+        for reason in REFUSALS:
             self._refusals.labels(reason)
+        for code in FAILURES:
+            self._failures.labels(code)
+        for counter in (self._incomplete, self._degraded, self._unavailable):
+            for mode in MODES:
+                counter.labels(mode)
 
     def follow_hub(self, is_up: Callable[[], bool], queued: Callable[[], int]) -> None:
         self._gauge("hub_up", "1 if the hub answered its last check.").set_function(is_up)
@@ -69,6 +87,8 @@ class Metrics:
         self._latency.labels(*labels).observe(seconds)
         if exchange.error_code in REFUSALS:
             self._refusals.labels(exchange.error_code).inc()
+        if exchange.error_code in FAILURES:
+            self._failures.labels(exchange.error_code).inc()
         if exchange.credential not in (None, "metrics"):
             caller = self._caller(exchange)
             self._callers.labels(*caller).inc()

@@ -48,7 +48,8 @@ def _endpoint(mode: Mode, pipeline: Pipeline) -> Callable[[Request], Awaitable[R
         finally:
             work.cancel()
             hang_up.cancel()
-        exchange.envelope = envelope = work.result()
+        envelope = work.result()
+        exchange.answered(envelope)
         if as_markdown:
             return Response(markdown(envelope), media_type="text/markdown")
         return Response(to_json(envelope), media_type="application/json")
