@@ -55,7 +55,7 @@ class Needle:
     def _with_typos(self, folded: str) -> Iterator[tuple[int, Span]]:
         length, slack = len(self.folded), self.typos
         starts = {at - skip for skip, anchor in self._anchors for at in _finds(anchor, folded)}
-        for guess in sorted(starts):
+        for guess in sorted(start for start in starts if start >= -slack):
             around = folded[max(guess - slack, 0) : guess + length + slack]
             # Each typo costs at most one common letter: one cheap call rules out most places.
             if LCSseq.similarity(self.folded, around, score_cutoff=length - slack):
