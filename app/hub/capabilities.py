@@ -40,6 +40,12 @@ class Capabilities:
     def takes(self, tool: ReadTool, argument: str) -> bool:
         return argument in self.arguments_by_tool.get(tool, ())
 
+    @property
+    def overlaps_reads(self) -> bool:
+        """Hubs from before this tool gain nothing from it: 3.6 has one lock, and 3.9 reopens its
+        storage for each read, which fails the others."""
+        return self.has(ReadTool.GET_DRAWERS)
+
     def require(self, pinned_version: str | None) -> None:
         if missing := [tool for tool in REQUIRED if not self.has(tool)]:
             raise HubIncompatible(

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,6 +45,8 @@ class HubClient:
     def __init__(self, endpoint: Endpoint, observe: CallObserver) -> None:
         self.endpoint = endpoint
         self.lanes = Lanes()
+        self.one_at_a_time = False
+        self._turn = asyncio.Lock()
         self._observe = observe
         self._http = httpx.AsyncClient(
             trust_env=False,  # or HTTP_PROXY would carry loopback calls elsewhere
@@ -81,8 +84,9 @@ class HubClient:
     async def _request(
         self, method: str, params: dict[str, Any], budget: Budget, lane: Lane
     ) -> dict[str, Any]:
+        turn = self._turn if self.one_at_a_time and method == "tools/call" else nullcontext()
         try:
-            async with asyncio.timeout(budget.seconds_left()), lane.slot():
+            async with asyncio.timeout(budget.seconds_left()), lane.slot(), turn:
                 for pause_s in RETRY_PAUSES_S:
                     try:
                         return await self._attempt(method, params, budget)

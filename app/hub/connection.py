@@ -110,6 +110,7 @@ class Hub:
         self._capabilities = None
         capabilities.require(self.options.pinned_version)
         self._capabilities = capabilities
+        self._client.one_at_a_time = not capabilities.overlaps_reads
         return capabilities
 
     def _forget(self) -> None:

@@ -17,7 +17,7 @@ SEE_LOG = "The hub's log has the details."
 
 
 class PassingFault(HubError):
-    """The core closed its storage client under a running call. Asking again works."""
+    """What the core says when one call reopens its storage under another. Worth asking again."""
 
 
 class ConnectionDropped(HubUnavailable):
@@ -77,8 +77,10 @@ def from_tool_error(text: str) -> GatewayError:
         return NoSuchDrawer("The hub has no such drawer.")
     if "'RustBindingsAPI' object has no attribute" in text:
         return PassingFault("The hub kept reopening its storage. Try again.")
+    if text.startswith(("Unknown backend", "Backend open failed")):
+        return PassingFault(f"The hub could not open its storage. {SEE_LOG}")
     if text.startswith(("No palace found", "Chroma database missing")):
-        return HubError(
+        return PassingFault(
             "The hub has no palace to read. Check its --palace and that it may write there, or "
             "file a first drawer."
         )
