@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.rigs import KINDS, Rigs  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    """`make test` runs two halves side by side, each with hubs of its own. The audit judges what
+    the other tests of a half have left behind, so it goes last."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            half = "running" if item.path.parent.name in ("deploy", "lifecycle") else "answers"
+            item.add_marker(pytest.mark.xdist_group(half))
+    yield
+    items.sort(key=lambda item: item.path.name == "test_audit.py")
+
+
+@pytest.fixture(scope="session")
+def rigs(tmp_path_factory):
+    rigs = Rigs(tmp_path_factory.mktemp("palaces"))
+    with rigs.running:
+        yield rigs
+
+
+@pytest.fixture(params=KINDS)
+def rig(request, rigs):
+    """Each kind of hub in turn."""
+    return rigs[request.param]
+
+
+@pytest.fixture
+def gateway(rig):
+    return rig.gateway
+
+
+@pytest.fixture(scope="session")
+def extended(rigs):
+    return rigs["extended"]
+
+
+@pytest.fixture(scope="session")
+def stock(rigs):
+    return rigs["3.11.0"]

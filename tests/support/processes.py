@@ -1,0 +1,217 @@
+"""Real hubs and gateways, as processes on loopback. The benchmarks use these too."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
+from app.demo.model import fetch_model
+from app.demo.palace import private_environment
+from app.hub.supervisor import without_gateway_settings
+
+ROOT = Path(__file__).parents[2]
+CACHE = ROOT / ".cache"
+COMMAND = str(Path(sys.executable).with_name("mempalace-gateway"))
+TOKEN = "shared-token-for-tests-0123456789abcdef"
+AUTH = {"Authorization": f"Bearer {TOKEN}"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
+def wait_until(condition, what, seconds=90):
+    give_up_at = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > give_up_at:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def make_home(home):
+    """A home directory that has the embedding model, which is fetched once for all of them."""
+    fetch_model(CACHE / "model")
+    home.mkdir(parents=True, exist_ok=True)
+    if not (home / ".cache").exists():
+        (home / ".cache").symlink_to(CACHE / "model" / ".cache")
+    return home
+
+
+def old_hub_python(version):
+    folder = CACHE / "hubs" / version
+    return str(folder / "bin" / "python") if (folder / "ready").exists() else None
+
+
+def clean_environment():
+    """Ours, less anything that would point a gateway or a client somewhere real."""
+    inherited = without_gateway_settings(os.environ).items()
+    return {
+        name: value
+        for name, value in inherited
+        if not name.startswith(("MEMPAL", "XDG_", "OPENCODE_", "PI_"))
+        and not name.lower().endswith("_proxy")
+    }
+
+
+class Process:
+    """A server that is up inside `with`, and whose output is kept in a file."""
+
+    def __init__(self, command, port, log, env=None, cwd=None):
+        self.command, self.port, self.log = [str(part) for part in command], port, log
+        self.env, self.cwd = env or clean_environment(), cwd or log.parent
+        self.url = f"http://127.0.0.1:{port}"
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.env, cwd=self.cwd, stdout=log, stderr=log
+            )
+        try:
+            wait_until(lambda: self.process.poll() is not None or is_listening(self.port), self.url)
+        except BaseException:
+            self.stop()
+            raise
+        if self.process.poll() is not None:
+            raise RuntimeError(f"{self.command} exited:\n{self.output()[-3000:]}")
+        return self
+
+    def stop(self):
+        self.process.send_signal(signal.SIGCONT)
+        self.process.terminate()
+        try:
+            return self.process.wait(40)
+        except subprocess.TimeoutExpired:
+            self.kill()
+            raise
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+
+class Hub(Process):
+    """A stock hub, or with `extended` ours, for the palace in `home`."""
+
+    def __init__(self, home, *, extended=False, python=None, options=(), env=None, port=None):
+        self.home, self.palace, self.extended = make_home(home), home / "palace", extended
+        self.palace.mkdir(exist_ok=True)
+        self.python, port = python or sys.executable, port or free_port()
+        if not extended:
+            program = [self.python, "-m", "mempalace", "serve"]
+        elif python:
+            program = [python, "-m", "app.extension"]  # found in the working directory
+        else:
+            program = [COMMAND, "hub"]
+        super().__init__(
+            [*program, "--palace", self.palace, "--host", "127.0.0.1", "--port", port, *options],
+            port,
+            home / "hub.log",
+            private_environment(home) | {"TZ": "UTC"} | (env or {}),
+            ROOT if python and extended else home,
+        )
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+
+    def request(self, method, **params):
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.http.post("/mcp", json=message).json()["result"]
+
+    def call(self, tool, **arguments):
+        result = self.request("tools/call", name=f"mempalace_{tool}", arguments=arguments)
+        return json.loads(result["content"][0]["text"])
+
+    def write(self, tool, **arguments):
+        result = self.call(tool, **arguments)
+        assert result.get("success"), result
+        return result
+
+    def add(self, wing, room, content, **more):
+        return self.write("add_drawer", wing=wing, room=room, content=content, **more)["drawer_id"]
+
+    def run_core(self, *arguments, check=True):
+        """One of the core's own commands, on this palace."""
+        command = [self.python, "-m", "mempalace", "--palace", self.palace, *arguments]
+        done = subprocess.run(command, env=self.env, cwd=self.home, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stdout + done.stderr
+        return done
+
+
+class Gateway(Process):
+    def __init__(self, folder, hub=None, *, options=(), env=None, hooks=(), **settings):
+        port = free_port()
+        settings = {"token": TOKEN, "timezone": "UTC", "primary_name": "synlig"} | settings
+        if hub:
+            settings["hub_url"] = hub.url
+        variables = {f"GATEWAY_{name.upper()}": str(value) for name, value in settings.items()}
+        super().__init__(
+            [COMMAND, "serve", "--port", port, *options],
+            port,
+            folder / f"gateway-{port}.log",
+            (env or clean_environment()) | variables,
+        )
+        self.hub = hub
+        self.http = httpx.Client(
+            base_url=self.url,
+            headers=AUTH,
+            timeout=60,
+            trust_env=False,
+            event_hooks={"response": list(hooks)},
+        )
+
+    def get(self, mode, **parameters):
+        return self.http.get(f"/v1/{mode}", params=parameters)
+
+    def ask(self, mode, **parameters):
+        """The envelope of an answer that must succeed."""
+        response = self.http.post(f"/v1/{mode}", json=parameters)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def pages(self, mode, **parameters):
+        yield (page := self.ask(mode, **parameters))
+        while page["next_cursor"]:
+            yield (page := self.ask(mode, **parameters, cursor=page["next_cursor"]))
+
+    def every(self, mode, **parameters):
+        return [result for page in self.pages(mode, **parameters) for result in page["results"]]
+
+    def metric(self, name, **labels):
+        return metric_value(self.http.get("/metrics").text, name, **labels)
+
+    def log_lines(self, event=None):
+        lines = map(json.loads, self.output().splitlines())
+        return [line for line in lines if event in (None, line["event"])]
+
+
+def metric_value(exposition, name, **labels):
+    """The sum over the series that have these labels."""
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(exposition)
+        for sample in family.samples
+        if sample.name.removeprefix("mempalace_gateway_") == name
+        and labels.items() <= sample.labels.items()
+    )

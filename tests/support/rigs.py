@@ -1,0 +1,88 @@
+"""The shared hubs and gateways, and the record of them that the closing audit reads."""
+
+import shutil
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from tests.support.checks import skip_unless_in_ci
+from tests.support.processes import Gateway, Hub, old_hub_python
+from tests.support.seed import seed
+
+KINDS = ("extended", "3.11.0", "3.9.0", "3.6.0")
+
+
+@dataclass
+class Rig:
+    """A gateway in front of a seeded palace that no test may change."""
+
+    kind: str
+    hub: Hub
+    gateway: Gateway
+    ids: dict
+    contents_at_start: dict
+
+    @property
+    def is_extended(self):
+        return self.kind == "extended"
+
+
+class Rigs:
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = {}
+        self.gateways = []
+        self.responses = []
+        self.running = ExitStack()
+        self._seeded = {}
+
+    def __getitem__(self, kind):
+        if kind not in self.started:
+            hub, ids = self.seeded_hub(kind, self.folder / kind)
+            self.running.enter_context(hub)
+            contents = contents_of(hub)
+            gateway = self.running.enter_context(self.gateway(hub))
+            self.started[kind] = Rig(kind, hub, gateway, ids, contents)
+        return self.started[kind]
+
+    def seeded_hub(self, kind, home, **options):
+        """A hub, not yet started, on its own copy of the seeded palace."""
+        version = "3.11.0" if kind == "extended" else kind
+        python = None
+        if version != "3.11.0":
+            python = old_hub_python(version) or skip_unless_in_ci("run `make old-hubs` first")
+        if version not in self._seeded:
+            original = Hub(self.folder / f"seed-{version}", python=python)
+            self._seeded[version] = original.palace, seed(original)
+        palace, ids = self._seeded[version]
+        shutil.copytree(palace, home / "palace")
+        shutil.copy(palace.parent / "tunnels.json", home)
+        return Hub(home, **({"extended": kind == "extended", "python": python} | options)), ids
+
+    def gateway(self, hub=None, **settings):
+        """A gateway, not yet started, whose log and responses the audit will read."""
+        gateway = Gateway(self.folder, hub, hooks=[self._record], **settings)
+        self.gateways.append(gateway)
+        return gateway
+
+    def _record(self, response):
+        response.read()
+        self.responses.append((response.url.path, f"{response.headers.raw} {response.text}"))
+
+
+def every_drawer(hub):
+    """Straight from the hub, as a check on the gateway."""
+    listed, total = [], 1
+    while len(listed) < total:
+        page = hub.call("list_drawers", limit=100, offset=len(listed))
+        listed, total = listed + page["drawers"], page["total"]
+    return listed
+
+
+def contents_of(hub):
+    entities = ("svc", "rota", "pelican", "gate", "loop")
+    return {
+        "drawers": every_drawer(hub),
+        "facts": [hub.call("kg_query", entity=entity)["facts"] for entity in entities],
+        "graph": hub.call("kg_stats"),
+        "tunnels": hub.call("list_tunnels"),
+    }

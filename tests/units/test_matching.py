@@ -1,0 +1,80 @@
+import unicodedata
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from app.extension.probe import Probe
+from app.matching.forms import compose, lower, squeeze
+from app.matching.needle import Needle
+
+AWKWARD = 'abeK \n"%_*éÅİΣς备份한\u0301\u0323\u212a\u212b\u1112\u1161\u11ab\u037e;\uf900\u8c48😀'
+
+
+def spanned(query, text, near=False):
+    return [text[start:end] for start, end in Needle(query, near=near).spans(text)]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "near", "expected"),
+    [
+        ("café", "😀 cafe\u0301 café", False, ["cafe\u0301", "café"]),
+        ("cafe\u0301", "un café", False, ["café"]),
+        ("cafe", "cafe\u0301", False, []),
+        ("aa", "aaaaa", False, ["aa", "aa"]),
+        ("한", "x\u1112\u1161\u11aby", False, ["\u1112\u1161\u11ab"]),
+        ("big  CAFÉ", "İ a Big\r\n\tcafe\u0301!", True, ["Big\r\n\tcafe\u0301"]),
+        ("recieve", "we receive it", True, ["receive"]),
+        ("timout", "a timeout, a timeout", True, ["timeout", "timeout"]),
+        ("rdis", "redis", True, []),  # too short for a typo
+    ],
+)
+def test_spans(query, text, near, expected):
+    assert spanned(query, text, near) == expected
+
+
+@given(st.text(AWKWARD, min_size=1, max_size=3), st.text(AWKWARD, max_size=30))
+@settings(max_examples=400)
+def test_exact_spans_hold_the_needle(query, text):
+    spans = spanned(query, text)
+    assert bool(spans) == (compose(query) in compose(text))
+    assert all(compose(query) in compose(span) for span in spans)
+
+
+@given(st.text("abc ", min_size=5, max_size=16), st.text("abcA \n", max_size=24))
+@settings(max_examples=400)
+def test_near_finds_exactly_what_trying_every_substring_finds(query, text):
+    assume(query.strip())
+    needle, folded = Needle(query, near=True), squeeze(lower(text))
+    ends = range(len(folded) + 1)
+    fewest = min(OSA.distance(needle.folded, folded[a:b]) for a in ends for b in ends)
+    assert (needle.score(text) is not None) == (fewest <= needle.typos)
+    assert bool(needle.spans(text)) == (fewest <= needle.typos)
+
+
+@st.composite
+def mistyped(draw, text):
+    for _ in range(draw(st.integers(0, 3))):
+        at = draw(st.integers(0, len(text)))
+        head, tail = text[:at], text[at:]
+        text = draw(
+            st.sampled_from(
+                [head + tail[1:], head + "x" + tail, head + tail[1::-1] + tail[2:], text.upper()]
+            )
+        )
+    return text
+
+
+@given(st.data(), st.text(AWKWARD + "mnopqrstuvwxyz", min_size=1, max_size=30), st.booleans())
+@settings(max_examples=1000)
+def test_however_a_match_is_stored_and_cut_some_chunk_passes_the_probe(data, query, near):
+    assume(query.strip())
+    stored = data.draw(mistyped(query)) if near else query
+    stored = unicodedata.normalize(data.draw(st.sampled_from(["NFC", "NFD"])), stored)
+    stored = data.draw(st.sampled_from([stored, stored.replace("K", "\u212a"), query]))
+    needle = Needle(query, near=near)
+    assume(needle.score(stored) is not None)
+    probe, edge = Probe.of(needle), data.draw(st.integers(0, len(stored)))
+    assert probe.admits(stored[:edge]) or probe.admits(stored[edge:])
+    assert probe.run in stored

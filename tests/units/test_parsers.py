@@ -1,0 +1,142 @@
+"""Refs, cursors, dates, hosts and origins."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from app.hub.records import Rank
+from app.models.addresses import Host, Origin
+from app.models.cursors import read_cursor, write_cursor
+from app.models.dates import Moment, Period, Window, fact_state
+from app.models.errors import InvalidRequest
+from app.models.refs import drawer_id_of, make_ref
+
+OSLO = ZoneInfo("Europe/Oslo")
+RANK = TypeAdapter(Rank)
+hosts = st.from_regex(r"[a-z0-9-]{1,8}(\.[a-z0-9-]{1,8}){0,3}", fullmatch=True)
+affixes = st.text("abc.-:@/\\ ,#?[]%\n1\u212a", min_size=1, max_size=6)
+
+
+def test_a_released_ref_never_changes():
+    ref = "mempalace:Chat%2FLog%3A%20%231/r%C3%A5d/drawer_Chat%2FLog_0a1b"
+    assert make_ref("Chat/Log: #1", "råd", "drawer_Chat/Log_0a1b") == ref
+    assert drawer_id_of(f" {ref}\r\n") == "drawer_Chat/Log_0a1b"
+
+
+@given(st.text(), st.text(), st.text(min_size=1))
+def test_any_ref_gives_back_its_id(wing, room, drawer_id):
+    ref = make_ref(wing, room, drawer_id)
+    assert ref.isascii() and len(ref.split()) == 1
+    assert drawer_id_of(ref) == drawer_id
+
+
+@given(st.text(), st.floats(0, 1), st.text())
+def test_a_cursor_gives_back_its_position_for_its_own_query_only(query, score, place):
+    cursor = write_cursor(query, (score, place))
+    assert read_cursor(query, cursor, RANK) == (score, place)
+    with pytest.raises(InvalidRequest):
+        read_cursor(query + "x", cursor, RANK)
+
+
+@given(
+    st.text()
+    | st.recursive(st.none() | st.integers(), st.lists).map(lambda v: write_cursor("q", v))
+)
+def test_a_forged_cursor_is_refused_even_with_the_right_checksum(cursor):
+    with pytest.raises(InvalidRequest):
+        read_cursor("q", cursor, RANK)
+
+
+@pytest.mark.parametrize(
+    ("typed", "on_the_hubs_clock"),
+    [
+        ("2026-09-02", "2026-09-02"),
+        (" 2026/9/2 ", "2026-09-02"),
+        ("20260902", "2026-09-02"),
+        ("2026-09-02 08:30", "2026-09-02T08:30:00"),
+        ("2026-09-02t06:30:00.25z", "2026-09-02T08:30:00.250000"),
+        ("2026-01-02 06:30 UTC", "2026-01-02T07:30:00"),
+        ("2026-09-02T00:00:00-04:00", "2026-09-02T06:00:00"),
+        ("2026-09-02T00:00:00 05:30", "2026-09-01T20:30:00"),
+        ("2026-09-02 00:00:00 +0530", "2026-09-01T20:30:00"),
+        ("2026-09-02 00:00:00  0530", "2026-09-01T20:30:00"),
+    ],
+)
+def test_dates_as_people_type_them(typed, on_the_hubs_clock):
+    assert Moment.parse(typed, OSLO).hub_clock() == on_the_hubs_clock
+
+
+def test_an_offset_can_move_a_bound_to_the_day_before():
+    since = Moment.parse("2026-09-02T00:00:00+02:00", UTC)
+    assert Window.between(since, None).holds("2026-09-01T22:30:00.123456")
+    assert not Window.between(since, None).holds("2026-09-01T21:59:59.999999")
+
+
+def test_for_facts_a_bare_date_has_no_zone_but_a_time_does():
+    assert Period.between(Moment.parse("2026-09-02", OSLO), None).since == "2026-09-02T00:00:00"
+    assert (
+        Period.between(Moment.parse("2026-09-02T00:00", OSLO), None).since == "2026-09-01T22:00:00"
+    )
+
+
+@pytest.mark.parametrize(
+    ("valid_from", "valid_to", "state"),
+    [
+        (None, None, "current"),
+        ("2026-05-05", "2026-05-05", "current"),
+        (None, "2026-05-04", "past"),
+        (None, "2026-05-05T12:00:00Z", "past"),
+        ("2026-05-05T12:00:00Z", "2099-01-01", "current"),
+        ("2026-05-05T12:00:01Z", None, "future"),
+        ("2026", "2026-05", "current"),  # older cores stored partial dates
+    ],
+)
+def test_fact_state(valid_from, valid_to, state):
+    assert fact_state(valid_from, valid_to, datetime(2026, 5, 5, 12, tzinfo=UTC)) == state
+
+
+@given(
+    st.datetimes(datetime(1970, 1, 1), datetime(2100, 1, 1)), st.integers(-840, 840), st.booleans()
+)
+def test_any_time_with_an_offset_keeps_its_instant(clock, minutes, plus_lost):
+    moment = clock.replace(tzinfo=timezone(timedelta(minutes=minutes)))
+    typed = moment.isoformat().replace("+", " " if plus_lost else "+")
+    assert Moment.parse(typed, OSLO).graph_clock() == moment.astimezone(UTC).replace(tzinfo=None)
+
+
+@given(
+    st.text()
+    | st.from_regex(
+        r"[0-9]{4}-[01][0-9]-[0-3][0-9](T[0-9:.]{2,12}[-+ Z]?[0-9:]{0,5})?", fullmatch=True
+    )
+)
+def test_a_date_is_usable_or_refused_with_a_reason(typed):
+    try:
+        moment = Moment.parse(typed, None)
+    except ValueError as refusal:
+        assert str(refusal).startswith(("cannot be", "must be"))
+    else:
+        assert Period.at(moment).since < Period.at(moment).before
+
+
+@given(hosts, affixes, st.booleans())
+def test_nothing_added_to_a_listed_host_passes_but_a_port_or_the_root_dot(host, affix, before):
+    listed = Host.parse(host)
+    assert listed.admits(Host.parse(host.upper()))
+    with suppress(ValueError):
+        if listed.admits(Host.parse(affix + host if before else host + affix)):
+            assert not before and affix.removeprefix(".").rstrip("1") in ("", ":")
+
+
+@given(hosts, affixes, st.booleans())
+def test_nothing_added_to_a_listed_origin_passes_but_the_root_dot(host, affix, before):
+    listed = Origin.parse(f"https://{host}")
+    assert listed == Origin.parse(f"HTTPS://{host}:443") != Origin.parse(f"http://{host}:443")
+    with suppress(ValueError):
+        if listed == Origin.parse("https://" + (affix + host if before else host + affix)):
+            assert (before, affix) == (False, ".")

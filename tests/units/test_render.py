@@ -1,0 +1,64 @@
+from datetime import UTC
+
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from app.hub.records import StoredDrawer
+from app.models.envelope import AnyEnvelope, Caveats, Fact, Notice, NoticeCode, Room, Wing
+from app.models.provenance import Provenance
+from app.modes.answer import Answer, Delivery, enclose
+from app.render import markdown
+from tests.support.seed import HOSTILE_NOTE
+
+hostile = st.text("`~#<>[]()!*_\\&|-=:/ \n\r\tab1\x1b\u2028", min_size=1, max_size=30)
+
+
+def rendered(text, name):
+    labels = dict.fromkeys(("added_by", "topic"), name) | {"source_file": f"{name}.md"}
+    drawer = StoredDrawer(drawer_id=name, wing=name, room=name, content=text, metadata=labels)
+    dated = {"valid_from": name, "valid_to": None, "state": "current", "confidence": 1, "copies": 1}
+    fact = Fact(subject=name, predicate=name, object=name, source_file=name, evidence=None, **dated)
+    wing = Wing(wing=name, count=1, rooms=[Room(room=name, count=1)])
+    caveats = Caveats()
+    caveats.note(NoticeCode.UNKNOWN_WING, f"There is no wing {name}.")
+    answer = Answer([drawer.present(None), fact, wing])
+    return markdown(enclose("recall", answer, caveats, Delivery(Provenance())))
+
+
+def structure(document):
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(document)
+    inline = {child.type for token in tokens for child in token.children or ()}
+    return [token.type for token in tokens], inline
+
+
+@given(hostile, hostile)
+@example(HOSTILE_NOTE, HOSTILE_NOTE)
+def test_stored_text_and_names_never_change_the_documents_structure(text, name):
+    document = rendered(text, name)
+    assert structure(document) == structure(rendered("plain", "plain"))
+    (fence,) = (token for token in MarkdownIt().parse(document) if token.type == "fence")
+    assert fence.content == f"{text}\n".replace("\r\n", "\n").replace("\r", "\n")
+
+
+def test_a_drawer_shows_its_ref_file_lines_author_and_date():
+    metadata = {
+        "source_file": "C:\\notes\\incidents.md",
+        "line_start": 40,
+        "line_end": 41,
+        "added_by": "pi@laptop",
+        "filed_at": "2026-09-01T22:30:00+00:00",
+    }
+    drawer = StoredDrawer(drawer_id="d1", wing="w", room="r", content="Text.", metadata=metadata)
+    answer = Answer([drawer.present(UTC)])
+    assert (
+        "## `mempalace:w/r/d1`\n\n"
+        "`incidents.md`, lines 40-41 · by `pi@laptop` · 2026-09-01T22:30+00:00\n\n"
+        "```text\nText.\n```"
+    ) in markdown(enclose("recall", answer, Caveats(), Delivery(Provenance())))
+
+
+def test_an_unavailable_answer_is_a_short_stub():
+    cause = Notice(code="hub_timeout", message="Too slow.")
+    stub = markdown(AnyEnvelope.unavailable("semantic", cause, Provenance()))
+    assert stub.startswith("# Memory unavailable") and "hub_timeout" in stub and len(stub) < 200

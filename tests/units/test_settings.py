@@ -1,0 +1,100 @@
+import os
+
+import pytest
+
+from app.models.addresses import Host, Origin
+from app.models.errors import SetupError
+from app.settings import Settings
+from tests.support.processes import TOKEN
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("GATEWAY_")]:
+        monkeypatch.delenv(name)
+    return tmp_path
+
+
+def complaint(**settings):
+    with pytest.raises(SetupError) as refusal:
+        Settings.parse({f"GATEWAY_{name.upper()}": value for name, value in settings.items()})
+    return str(refusal.value)
+
+
+def test_no_token_no_start():
+    assert "GATEWAY_TOKEN is not set. Make one with `mempalace-gateway token new`" in complaint()
+
+
+def test_all_mistakes_are_reported_together_and_no_secret_is_repeated():
+    message = complaint(
+        token="too-short-secret",
+        allowed_hosts="https://memory.example.com/, *.example.com",
+        allowed_origins="app.example.com",
+        hub_url="localhost:8765",
+        timezone="Oslo",
+        query_timeout_s="0",
+        metrics_token_file="missing",
+        alowed_hosts="a",
+        interface="CGI/1.1",
+    )
+    assert len(message.splitlines()) == 9
+    assert (
+        "'https://memory.example.com/' is a URL: write only its host, 'memory.example.com'"
+        in message
+    )
+    assert "wildcard" in message and "Did you mean GATEWAY_ALLOWED_HOSTS?" in message
+    assert "too-short-secret" not in message
+
+
+@pytest.mark.parametrize(
+    "name", ["previous_token", "metrics_token", "device_token_secret", "hub_token"]
+)
+def test_no_secret_may_equal_the_shared_token(name):
+    assert f"GATEWAY_{name.upper()}: must differ from GATEWAY_TOKEN" in complaint(
+        token=TOKEN, **{name: TOKEN}
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GATEWAY_TOKEN={token}\nGATEWAY_ALLOWED_HOSTS=a.example,b.example\nGATEWAY_ALLOWED_ORIGINS=https://c.example",
+        "\ufeffGATEWAY_TOKEN=\"{token}\"\r\nGATEWAY_ALLOWED_HOSTS='A.Example, b.example,'\r\n"
+        "GATEWAY_ALLOWED_ORIGINS=https://C.example:443/\r\n",
+        "# comment\nOTHER=1\nexport GATEWAY_TOKEN = {token}  # ours\n\nGATEWAY_HUB_URL=\n"
+        "gateway_allowed_hosts=a.example , b.example \nGATEWAY_ALLOWED_ORIGINS=https://c.example\n",
+    ],
+)
+def test_dotenv_as_people_save_it(folder, text):
+    (folder / ".env").write_bytes(text.format(token=TOKEN).encode())
+    settings = Settings.load()
+    assert settings.secrets() == {"token": TOKEN}
+    assert settings.allowed_hosts == (Host("a.example", None), Host("b.example", None))
+    assert settings.allowed_origins == (Origin("https", Host("c.example", 443)),)
+
+
+@pytest.mark.parametrize("text", ["{}", "{}\n", "\ufeff {} \r\n\r\n"])
+def test_a_token_file_as_people_save_it_overrides_dotenv(folder, monkeypatch, text):
+    (folder / "token").write_bytes(text.format(TOKEN).encode())
+    (folder / ".env").write_text(f"GATEWAY_TOKEN={'x' * 40}")
+    monkeypatch.setenv("GATEWAY_TOKEN_FILE", "token")
+    assert Settings.load().secrets() == {"token": TOKEN}
+
+
+def test_files_in_utf_16_get_a_message_that_says_so(folder):
+    for name in ("token", ".env"):
+        (folder / name).write_text(TOKEN, encoding="utf-16")
+    assert "GATEWAY_TOKEN_FILE cannot be read. Save it as UTF-8" in complaint(token_file="token")
+    with pytest.raises(SetupError, match="Save it as UTF-8"):
+        Settings.load()
+
+
+def test_a_secret_and_its_file_are_ambiguous():
+    assert "both set" in complaint(token=TOKEN, token_file="token")
+
+
+def test_urls_and_paths_are_tidied():
+    given = {"GATEWAY_HUB_URL": "http://127.0.0.1:8765/mcp/", "GATEWAY_ROOT_PATH": "memory/"}
+    settings = Settings.parse(given | {"GATEWAY_TOKEN": TOKEN})
+    assert (settings.hub_url, settings.root_path) == ("http://127.0.0.1:8765", "/memory")
