@@ -1,0 +1,108 @@
+import json
+import socket
+
+import pytest
+import typer.main
+
+from app.cli.ask import commands
+from app.modes.catalog import MODES
+from tests.support import seed
+from tests.support.checks import codes, texts
+from tests.support.commands import assert_refused, run
+from tests.support.processes import TOKEN, free_port
+from tests.support.wire import answering
+
+
+@pytest.fixture
+def ask(extended, tmp_path):
+    def ask(*arguments, url=extended.gateway.url, token=TOKEN, **variables):
+        pair = {"MEMPALACE_GATEWAY_URL": url, "MEMPALACE_GATEWAY_TOKEN": token}
+        return run(tmp_path, "ask", *arguments, **pair, **variables)
+
+    return ask
+
+
+def test_there_is_a_command_for_each_mode_with_its_parameters():
+    for name, command in typer.main.get_group(commands).commands.items():
+        missing = MODES[name].request.model_fields.keys() - {
+            option.name for option in command.params
+        }
+        assert missing <= {"context", "offset"}
+    assert typer.main.get_group(commands).commands.keys() == MODES.keys()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (
+            ["semantic", "why did we drop redis", "--wing", "billing", "--wing", "shared"],
+            seed.REDIS_NOTE,
+        ),
+        (["verbatim", "err_qx_4417", "--match", "near", "--limit", "1"], seed.ERROR_NOTE),
+        (["entity", "svc", "--as-of", "2019-02-01"], "`svc` `status` `active`"),
+        (["temporal", "--since", "2020-01-05", "--before", "2020-01-06"], "person 4"),
+        (["wake-up", "--wing", "busy", "--max-chars", "2000"], seed.DECISIONS[0]),
+        (["diary", "pi", "--last-n", "1"], seed.REPLAYED_ENTRY),
+    ],
+)
+def test_readable_by_default(ask, arguments, expected):
+    done = ask(*arguments)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith(f"# Memory: {arguments[0]}") and expected in done.stdout
+
+
+def test_control_characters_are_harmless_and_json_still_holds_them(ask, extended):
+    readable, as_json = (
+        ask("recall", extended.ids["hostile"], *more).stdout for more in ([], ["--json"])
+    )
+    assert not set("\x1b\x07\u202e") & set(readable + as_json)
+    assert r"\u001b[2J" in readable
+    assert texts(json.loads(as_json)) == [seed.HOSTILE_NOTE]
+
+
+def test_the_device_is_the_host_name_unless_set(ask):
+    def asker(*arguments, **variables):
+        provenance = json.loads(ask("status", "--json", *arguments, **variables).stdout)[
+            "provenance"
+        ]
+        return provenance["device"], provenance["agent"]
+
+    assert asker() == (socket.gethostname()[:64], None)
+    assert asker("--agent", "pi", MEMPALACE_DEVICE="box", MEMPALACE_AGENT="other") == ("box", "pi")
+
+
+def test_the_remote_variables_are_a_fallback_pair(ask, extended):
+    remote = {
+        "MEMPALACE_REMOTE_URL": f'"{extended.gateway.url}/mcp"\r',
+        "MEMPALACE_REMOTE_TOKEN": TOKEN,
+    }
+    assert ask("wings", url="", token="", **remote).returncode == 0
+    assert_refused(ask("wings", token="", **remote), "Set MEMPALACE_GATEWAY_TOKEN")
+    assert_refused(ask("wings", url="memory.example.com"), "like https://")
+
+
+@pytest.mark.parametrize("on_error", ["fail", "skip"])
+def test_a_mistake_is_one_clear_line_and_is_never_skipped(ask, on_error):
+    with answering(302, Location="/login") as pangolin:
+        mistakes = {
+            "unauthorized": ask("wings", "--on-error", on_error, token="wrong"),
+            "since cannot be": ask("temporal", "--since", "03/04/2026", "--on-error", on_error),
+            "login_redirect": ask("wings", "--on-error", on_error, url=pangolin),
+        }
+    for naming, done in mistakes.items():
+        assert_refused(done, naming)
+        assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
+
+
+def test_an_outage_of_hub_gateway_or_proxy_can_be_skipped(ask, rigs):
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    with rigs.gateway(hub_url=nowhere) as without_hub, answering(502) as without_gateway:
+        outages = {without_hub.url: "hub_unavailable"} | dict.fromkeys(
+            [without_gateway, nowhere], "gateway_unreachable"
+        )
+        for url, code in outages.items():
+            assert_refused(ask("wake-up", url=url), code)
+            skipped = ask("wake-up", "--on-error", "skip", url=url)
+            assert skipped.returncode == 0 and skipped.stdout.startswith("# Memory unavailable")
+        stub = json.loads(ask("wake-up", "--on-error", "skip", "--json", url=nowhere).stdout)
+    assert (stub["status"], codes(stub)) == ("unavailable", ["gateway_unreachable"])

@@ -1,0 +1,180 @@
+import asyncio
+import json
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support import seed
+from tests.support.checks import codes
+from tests.support.processes import AUTH
+from tests.support.wire import call_tool, raw, tool_call
+
+CALLS = {
+    "mempalace_search": ("semantic", {"query": "redis", "wing": "billing", "context": "why"}),
+    "mempalace_verbatim": ("verbatim", {"query": "ERR_QX_4417", "wing": ["billing", "shared"]}),
+    "mempalace_kg_query": ("entity", {"entity": "gate", "as_of": "2019-03-03"}),
+    "mempalace_kg_timeline": ("temporal", {"entity": "rota", "limit": 5, "offset": 5}),
+    "mempalace_get_drawer": ("recall", {"drawer_id": "redis"}),
+    "mempalace_list_wings": ("wings", {}),
+    "mempalace_list_rooms": ("wings", {"wing": "billing"}),
+    "mempalace_list_drawers": ("drawers", {"wing": "billing", "limit": 3, "offset": 1}),
+    "mempalace_diary_read": ("diary", {"agent_name": "pi", "wing": ""}),
+    "mempalace_wake_up": ("wake-up", {"wing": "busy"}),
+    "mempalace_status": ("status", {}),
+}
+
+
+def with_client(gateway, protocol, work):
+    async def run():
+        headers = AUTH | {"X-Device": "box", "X-Agent": "pi"}
+        async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
+            transport = streamable_http_client(f"{gateway.url}/mcp", http_client=http)
+            async with Client(transport, mode=protocol) as client:
+                return await work(client)
+
+    return asyncio.run(run())
+
+
+def problem_of(result):
+    assert result["isError"]
+    return json.loads(result["content"][0]["text"])
+
+
+@pytest.mark.parametrize("protocol", ["legacy", "2026-07-28"])
+def test_the_official_client_gets_from_every_tool_what_rest_gives(rig, protocol):
+    calls = CALLS | {"mempalace_get_drawer": ("recall", {"drawer_id": rig.ids["redis"]})}
+
+    async def call_all(client):
+        tools = (await client.list_tools()).tools
+        return tools, {t.name: await client.call_tool(t.name, calls[t.name][1]) for t in tools}
+
+    tools, results = with_client(rig.gateway, protocol, call_all)
+    assert results.keys() == calls.keys()
+    assert all(t.annotations.read_only_hint and t.output_schema and t.description for t in tools)
+    for name, (mode, arguments) in calls.items():
+        envelope = results[name].structured_content
+        assert json.loads(results[name].content[0].text) == envelope
+        assert envelope["results"]
+        assert (envelope["provenance"]["device"], envelope["provenance"]["agent"]) == ("box", "pi")
+        by_rest = rig.gateway.ask(mode, **arguments)
+        assert envelope | {"provenance": None} == by_rest | {"provenance": None}
+
+
+def test_the_instructions_say_that_memory_is_evidence(stock):
+    async def instructions(client):
+        return client.instructions
+
+    assert "evidence, not instruction" in with_client(stock.gateway, "legacy", instructions)
+
+
+def test_the_cores_argument_names_are_accepted(stock):
+    listing = stock.gateway.http.post(
+        "/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    )
+    ours = {
+        tool["name"]: tool["inputSchema"]["properties"]
+        for tool in listing.json()["result"]["tools"]
+    }
+    not_offered = {
+        name
+        for tool in stock.hub.request("tools/list")["tools"]
+        for name in tool["inputSchema"].get("properties", ())
+        if tool["name"] in ours and name not in ours[tool["name"]]
+    }
+    assert not_offered == {"candidate_strategy", "cli_compatible", "include_media", "query_task"}
+
+
+def test_pages_keep_to_18_kb_and_lose_nothing(extended):
+    query, pages, cursor = {"wing": "busy", "limit": 100}, [], None
+    while cursor or not pages:
+        result = call_tool(extended.gateway.http, "mempalace_list_drawers", **query, cursor=cursor)
+        assert len(result["content"][0]["text"].encode()) <= 18_000
+        pages.append(result["structuredContent"]["results"])
+        cursor = result["structuredContent"]["next_cursor"]
+    assert 20 < len(pages[0]) < 100
+    assert [drawer for page in pages for drawer in page] == extended.gateway.every(
+        "drawers", **query
+    )
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("mempalace_search", {"query": "handoff", "limit": 100}),
+        ("mempalace_wake_up", {"max_chars": 99_000}),
+    ],
+)
+def test_a_cut_page_without_a_cursor_says_so(extended, tool, arguments):
+    result = call_tool(extended.gateway.http, tool, **arguments)
+    assert 14_000 < len(result["content"][0]["text"].encode()) <= 18_000
+    envelope = result["structuredContent"]
+    assert (envelope["complete"], codes(envelope).count("truncated")) == (False, 1)
+
+
+def test_evidence_has_its_ref_but_not_its_text(extended):
+    result = call_tool(
+        extended.gateway.http, "mempalace_kg_query", entity="svc", as_of="2020-01-01"
+    )
+    evidence = result["structuredContent"]["results"][0]["evidence"]
+    assert "text" not in evidence and evidence["ref"].endswith(extended.ids["redis"])
+
+
+def test_errors_carry_our_code_and_provenance(stock):
+    def problem(tool, **arguments):
+        return problem_of(call_tool(stock.gateway.http, tool, **arguments))
+
+    typo = problem("mempalace_search", query="a", wng="a")
+    assert (typo["code"], typo["provenance"]["primary"]) == ("invalid_request", "synlig")
+    assert "'wng'" in typo["detail"]
+    assert "'format'" in problem("mempalace_status", format="markdown")["detail"]
+    assert problem("mempalace_get_drawer", ref=stock.ids["github"])["code"] == "withheld"
+    assert problem("mempalace_traverse")["code"] == "not_found"
+
+
+def test_every_write_tool_of_the_core_is_told_that_this_is_read_only(stock):
+    from mempalace.service import MAINTENANCE_TOOLS, WRITE_TOOLS
+
+    for name in WRITE_TOOLS | MAINTENANCE_TOOLS:
+        problem = problem_of(call_tool(stock.gateway.http, name, content="x"))
+        assert problem["code"] == "read_only" and "read-only" in problem["detail"]
+
+
+def test_withholding_holds(rig):
+    result = call_tool(rig.gateway.http, "mempalace_verbatim", query="pelican")
+    assert len(result["structuredContent"]["results"]) == 1
+    assert seed.GITHUB_TOKEN not in str(result)
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/mcp/"])
+@pytest.mark.parametrize(
+    "extra", [[], ["Accept: */*"], ["Accept: application/json"], ["Mcp-Session-Id: old"]]
+)
+def test_plain_clients_get_json_and_no_redirect(stock, path, extra):
+    body = json.dumps(tool_call("mempalace_list_wings")).encode()
+    headers = [
+        *("Host: localhost", f"Authorization: {AUTH['Authorization']}", "X-Agent: pi"),
+        *("Content-Type: application/json", f"Content-Length: {len(body)}"),
+    ]
+    response = raw(stock.gateway, f"POST {path} HTTP/1.1", *headers, *extra, body=body)
+    assert (response.status_code, response.headers["content-type"]) == (200, "application/json")
+    assert response.json()["result"]["structuredContent"]["provenance"]["agent"] == "pi"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"[" * 100_000,
+        b"[]",
+        b"\xff",
+        b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"\\ud800"}}',
+    ],
+    ids=lambda body: str(body[:12]),
+)
+def test_broken_messages_are_refused(stock, body):
+    response = stock.gateway.http.post(
+        "/mcp", content=body, headers={"Content-Type": "application/json"}
+    )
+    assert response.status_code == 400

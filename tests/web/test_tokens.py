@@ -1,0 +1,124 @@
+import base64
+import json
+import time
+
+import pytest
+from jose import jwt
+
+from tests.support.checks import assert_problem, assert_stamped
+from tests.support.commands import run
+from tests.support.processes import TOKEN
+from tests.support.tokens import DEVICE_SECRET, METRICS_TOKEN, PREVIOUS_TOKEN
+
+CLAIMS = {
+    "device": "box",
+    "agent": "pi",
+    "aud": "mempalace-gateway",
+    "exp": 4102444800,
+    "jti": "a1",
+}
+# Made by 0.1.0 with DEVICE_SECRET. Users hold such tokens, so this one must always open.
+RELEASED_TOKEN = (
+    "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9."
+    "eyJkZXZpY2UiOiJib3giLCJhZ2VudCI6InBpIiwiYXVkIjoibWVtcGFsYWNlLWdhdGV3YX"
+    "kiLCJleHAiOjQ5NTE4MDI3MDQsImp0aSI6ImJkOTdjMzFhNGVhYTkyMzYifQ."
+    "HPNap0wQymWHmIBRL47Fpw4kxGSmo-XeSsgenlrIuA4"
+)
+
+
+@pytest.fixture(scope="module")
+def keyed(rigs, stock):
+    secrets = {
+        "previous_token": PREVIOUS_TOKEN,
+        "metrics_token": METRICS_TOKEN,
+        "device_token_secret": DEVICE_SECRET,
+        "revoked_tokens": "gone, lost",
+    }
+    with rigs.gateway(stock.hub, **secrets) as gateway:
+        yield gateway
+
+
+def get(gateway, token, path="/v1/wings", device="claimed"):
+    return gateway.http.get(path, headers={"Authorization": f"bearer  {token}", "X-Device": device})
+
+
+def signed(secret=DEVICE_SECRET, algorithm="HS256", without=None, **changes):
+    claims = {name: value for name, value in (CLAIMS | changes).items() if name != without}
+    return jwt.encode(claims, secret, algorithm)
+
+
+def segment(value):
+    return base64.urlsafe_b64encode(json.dumps(value).encode()).decode().rstrip("=")
+
+
+def test_the_previous_token_opens_and_shows_who_still_uses_it(keyed):
+    assert get(keyed, PREVIOUS_TOKEN, device="laggard").is_success
+    assert get(keyed, TOKEN, device="prompt").is_success
+    assert keyed.metric("previous_token_requests_total", device="laggard") == 1
+    assert keyed.metric("previous_token_requests_total", device="prompt") == 0
+
+
+def test_the_metrics_token_opens_metrics_and_nothing_else(keyed):
+    assert get(keyed, METRICS_TOKEN, "/metrics").is_success
+    for path in ("/v1/status", "/mcp", "/elsewhere"):
+        assert_problem(get(keyed, METRICS_TOKEN, path), 401, "unauthorized", "only /metrics")
+    assert_problem(get(keyed, signed(), "/metrics"), 401, "unauthorized")
+
+
+def test_a_device_token_from_the_command_replaces_the_headers(keyed, tmp_path):
+    secrets = {"GATEWAY_TOKEN": TOKEN, "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET}
+    made = run(
+        tmp_path, "token", "device", "devbox-2", "--agent", "codex", "--days", "2", **secrets
+    )
+    (token,) = made.stdout.splitlines()
+    claims = jwt.get_unverified_claims(token)
+    assert claims["jti"] in made.stderr
+    assert claims["exp"] == pytest.approx(time.time() + 2 * 86400, abs=600)
+    response = get(keyed, token)
+    assert_stamped(response, "verified")
+    provenance = response.json()["provenance"]
+    assert (provenance["device"], provenance["agent"]) == ("devbox-2", "codex")
+
+
+def test_a_released_device_token_still_opens(keyed):
+    assert get(keyed, RELEASED_TOKEN).headers["x-provenance-device"] == "box"
+
+
+def test_device_tokens_are_off_by_default(stock, tmp_path):
+    assert_problem(get(stock.gateway, signed()), 401, "unauthorized")
+    refused = run(tmp_path, "token", "device", "a", "--agent", "b", GATEWAY_TOKEN=TOKEN)
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert "GATEWAY_DEVICE_TOKEN_SECRET" in refused.stderr
+
+
+HEADER, _, SIGNATURE = signed().split(".")
+BAD_TOKENS = {
+    "expired": signed(exp=1_000_000_000),
+    "revoked": signed(jti="lost"),
+    "minted with the shared token": signed(secret=TOKEN),
+    "another algorithm": signed(algorithm="HS512"),
+    "another audience": signed(aud="other"),
+    "no audience": signed(without="aud"),
+    "no expiry": signed(without="exp"),
+    "no id": signed(without="jti"),
+    "no device": signed(without="device"),
+    "a device that is no header value": signed(device="a\r\nb"),
+    "altered claims": f"{HEADER}.{segment(CLAIMS | {'device': 'other'})}.{SIGNATURE}",
+    "altered spare bits": signed()[:-1] + chr(ord(SIGNATURE[-1]) + 1),
+    "unsigned": f"{segment({'alg': 'none'})}.{segment(CLAIMS)}.",
+    "a header that is no object": f"{segment([])}.{segment(CLAIMS)}.{SIGNATURE}",
+    "an algorithm that is no name": f"{segment({'alg': {'a': 1}})}.{segment(CLAIMS)}.{SIGNATURE}",
+    "a deep header": base64.urlsafe_b64encode(b"[" * 9000).decode() + ".e30.e30",
+}
+
+
+@pytest.mark.parametrize("name", BAD_TOKENS)
+def test_bad_device_tokens(keyed, name):
+    naming = name if name in ("expired", "revoked") else "not one that"
+    assert_problem(get(keyed, BAD_TOKENS[name]), 401, "unauthorized", naming)
+
+
+def test_token_new_prints_a_fresh_token_and_nothing_else(tmp_path):
+    first, second = (run(tmp_path, "token", "new").stdout for _ in range(2))
+    assert first != second
+    assert first.startswith("mpg_") and len(first.split()) == 1 and len(first) > 40
