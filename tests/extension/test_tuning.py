@@ -1,0 +1,132 @@
+import itertools
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from app.extension.core.compatibility import PRIVATE_NAMES
+from tests.support.processes import ROOT, Hub
+
+SUBJECTS = ["redis failover", "archival step", "deploy error", "ship on Friday", "the parser"]
+SUBJECTS += ["marathon pace", "备份", "rollback procedure", "proxy reload", "hashes"]
+QUERIES = [
+    f"{opening} {subject}"
+    for subject in SUBJECTS
+    for opening in ("", "why", "notes on", "is there a", "tell me all about the")
+]
+
+
+def in_the_hubs_python(home, code):
+    hub = Hub(home)
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=hub.env, cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stderr  # the core points standard output there
+
+
+def test_every_private_name_that_we_use_is_still_there(tmp_path):
+    check = "import app.extension.core.compatibility as c; print('verdict:', c.why_untested())"
+    assert "verdict: None" in in_the_hubs_python(tmp_path, check)
+    moved = "import mempalace.backends.chroma as c, mempalace.mcp_server; del c._pin_hnsw_threads; "
+    assert "_pin_hnsw_threads has moved" in in_the_hubs_python(tmp_path, moved + check)
+
+
+def test_the_list_of_private_names_is_whole():
+    source = "".join(
+        (ROOT / "app/extension/core" / name).read_text() for name in ("internals.py", "tuning.py")
+    )
+    used = set(re.findall(r"\b(?:server|chroma|lock|graph)\.(_\w+)", source))
+    listed = {part for name in PRIVATE_NAMES for part in re.split("[.:]", name)}
+    assert len(used) > 10
+    assert used - listed == {"_lock"}  # set on each graph, so no class has it
+
+
+def test_fifty_queries_rank_and_score_as_on_a_stock_hub(stock, extended):
+    assert len(set(QUERIES)) == 50
+    for query, wing in zip(QUERIES, itertools.cycle([None, "docs", None, "billing"]), strict=False):
+        arguments = {"query": query, "limit": 5} | ({"wing": wing} if wing else {})
+        hits = stock.hub.call("search", **arguments)["results"]
+        assert extended.hub.call("search", **arguments)["results"] == hits
+        answer = extended.gateway.ask("semantic", **arguments)
+        assert answer["results"] == stock.gateway.ask("semantic", **arguments)["results"]
+        # A replayed diary entry is served as its earliest copy, so its id may differ.
+        ours = {
+            r["source"]["drawer_id"]: (r["score"], r["distance"])
+            for r in answer["results"]
+            if r["copies"] == 1
+        }
+        best = {}  # a drawer's first hit, of those that the gateway serves
+        for hit in hits:
+            if hit["drawer_id"] in ours:
+                best.setdefault(hit["drawer_id"], (hit["similarity"], hit["distance"]))
+        assert best and list(ours.items())[: len(best)] == list(best.items())
+
+
+def writes_on_search(hub):
+    def change_counter():  # in SQLite's file header
+        with (hub.palace / "chroma.sqlite3").open("rb") as database:
+            return database.read(28)[24:]
+
+    hub.call("search", query="first")
+    before = change_counter()
+    assert hub.call("search", query="second")["results"]
+    return change_counter() != before
+
+
+def test_a_search_no_longer_writes(stock, extended):
+    assert writes_on_search(stock.hub)
+    assert not writes_on_search(extended.hub)
+
+
+def test_no_tuning_leaves_the_search_as_it_is_and_keeps_the_tools(rigs, tmp_path):
+    hub, _ = rigs.seeded_hub("extended", tmp_path, options=["--no-tuning"])
+    with hub, rigs.gateway(hub) as gateway:
+        assert writes_on_search(hub)
+        (status,) = gateway.ask("status")["results"]
+    assert (status["hub"]["tuned"], status["modes"]["verbatim"]["support"]) == (False, "full")
+
+
+WATCHED_HUB = """
+import sys
+from pathlib import Path
+from chromadb.api.models.Collection import Collection
+from app.extension.launch import launch
+
+modify = Collection.modify
+def watched(collection, *args, **kwargs):
+    print("PINNED", collection.name, file=sys.stderr, flush=True)
+    return modify(collection, *args, **kwargs)
+Collection.modify = watched
+launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True)
+"""
+
+
+@pytest.mark.parametrize("has_pin", [True, False], ids=["pinned", "legacy"])
+def test_writes_keep_their_pin_and_their_vectors(rigs, tmp_path, has_pin):
+    hub, _ = rigs.seeded_hub("extended", tmp_path)
+    if not has_pin:
+        with closing(sqlite3.connect(hub.palace / "chroma.sqlite3")) as database, database:
+            gone = database.execute(
+                "DELETE FROM collection_metadata WHERE key = 'hnsw:num_threads'"
+            )
+            assert gone.rowcount
+    hub.command = [sys.executable, "-c", WATCHED_HUB, str(hub.palace), str(hub.port)]
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "note.md").write_text("The quokka enclosure is cleaned on Fridays. " * 5)
+
+    def pins_during(work):
+        before = hub.output().count("PINNED mempalace_drawers")
+        work()
+        return hub.output().count("PINNED mempalace_drawers") - before
+
+    with hub:
+        assert bool(pins_during(lambda: hub.call("search", query="redis"))) != has_pin
+        assert pins_during(lambda: hub.run_core("mine", tmp_path / "more", "--wing", "zoo"))
+        added = hub.add("zoo", "notes", "The wombat sleeps all day.")
+    with Hub(tmp_path) as plain:
+        (hit,) = plain.call("search", query="The wombat sleeps all day.", limit=1)["results"]
+    assert (hit["drawer_id"], abs(hit["distance"])) == (added, 0)
