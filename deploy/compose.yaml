@@ -1,0 +1,70 @@
+# Hub, gateway and Caddy, for a palace that nothing on the host opens: the core's writer lock does
+# not reach across a container's edge. docs/deployment.md has the steps.
+name: mempalace
+
+x-hardened: &hardened
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+services:
+  hub:
+    <<: *hardened
+    build: { context: .., target: hub }
+    # The core takes its token from the environment only.
+    entrypoint:
+      - sh
+      - -ec
+      - >-
+        MEMPALACE_MCP_HTTP_TOKEN="$$(cat /run/secrets/hub_token)"
+        exec mempalace-gateway hub --palace /data/palace --host 0.0.0.0 --port 8765
+    secrets: [hub_token]
+    volumes: ["palace:/data"]
+    networks: [inside]
+    stop_grace_period: 1m
+
+  gateway:
+    <<: *hardened
+    build: { context: .., target: gateway }
+    environment:
+      GATEWAY_ALLOWED_HOSTS: ${MEMORY_DOMAIN:?set MEMORY_DOMAIN in deploy/.env}
+      GATEWAY_PRIMARY_NAME: ${PRIMARY_NAME:-primary}
+      GATEWAY_HUB_URL: http://hub:8765
+      GATEWAY_TOKEN_FILE: /run/secrets/token
+      GATEWAY_METRICS_TOKEN_FILE: /run/secrets/metrics_token
+      GATEWAY_HUB_TOKEN_FILE: /run/secrets/hub_token
+    secrets: [token, metrics_token, hub_token]
+    networks: [inside]
+    depends_on: [hub]
+    stop_grace_period: 15s
+
+  caddy:
+    <<: *hardened
+    image: caddy:2.11.2
+    command: [caddy, run, --config, /etc/caddy/with-writes.Caddyfile, --adapter, caddyfile]
+    cap_add: [NET_BIND_SERVICE]
+    environment:
+      MEMORY_DOMAIN: ${MEMORY_DOMAIN}
+      MEMORY_UPSTREAMS: gateway:8080
+      HUB_DOMAIN: ${HUB_DOMAIN:?set HUB_DOMAIN in deploy/.env}
+      HUB_UPSTREAM: hub:8765
+    ports: ["80:80", "443:443", "443:443/udp"]
+    volumes: ["../caddy:/etc/caddy:ro", "caddy-data:/data", "caddy-config:/config"]
+    networks: [inside, outside]
+    depends_on: [gateway]
+
+networks:
+  inside: { internal: true }
+  outside: {}
+
+volumes:
+  palace: {}
+  caddy-data: {}
+  caddy-config: {}
+
+secrets:
+  token: { file: secrets/token }
+  metrics_token: { file: secrets/metrics_token }
+  hub_token: { file: secrets/hub_token }

@@ -1,0 +1,22 @@
+# Apply it on the primary with: newt --blueprint-file blueprint.yaml
+# Pasted into Pangolin's dashboard instead, the target needs `site:` too.
+public-resources:
+  mempalace-gateway:
+    name: MemPalace gateway
+    mode: http
+    full-domain: memory.example.com
+    ssl: true
+    auth:
+      # The gateway checks its own token. With SSO on, agents would be sent to a login page.
+      sso-enabled: false
+    targets:
+      - hostname: 127.0.0.1
+        port: 8080
+        method: http
+        healthcheck:
+          hostname: 127.0.0.1
+          port: 8080
+          # Not /readyz: with the hub down, callers should get the gateway's answer, not Traefik's.
+          path: /healthz
+          interval: 10
+          timeout: 5

@@ -1,0 +1,120 @@
+"""Past one machine: two gateways behind Caddy, and a hub whose palace is in PostgreSQL."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.deploy.proxies import PUBLIC, Caddy
+from tests.support import seed
+from tests.support.checks import program, texts, triples
+from tests.support.processes import Hub, free_port, wait_until
+
+NOBODY = 65534
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    binaries, port = Path(program("postgres")).parent, free_port()
+    folder = Path(tempfile.mkdtemp())  # pytest's own are closed to other users
+    user = NOBODY if os.geteuid() == 0 else os.geteuid()  # PostgreSQL refuses to run as root
+    shutil.chown(folder, user)
+
+    def run(name, *arguments):
+        command = [binaries / name, "-D", "data", *arguments]
+        subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+    run(
+        "initdb", "--auth=trust", "--username=palace", "--encoding=UTF8", "--no-locale", "--no-sync"
+    )
+    run("pg_ctl", "--wait", "--log=log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
+    yield f"postgresql://palace@127.0.0.1:{port}/postgres"
+    run("pg_ctl", "--wait", "--mode=fast", "stop")
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def hub(postgres, tmp_path_factory):
+    backend = {"MEMPALACE_BACKEND": "pgvector", "MEMPALACE_PGVECTOR_DSN": postgres}
+    with Hub(tmp_path_factory.mktemp("pgvector"), extended=True, env=backend) as hub:
+        redis = hub.add("billing", "decisions", seed.REDIS_NOTE)
+        for text in (seed.ERROR_NOTE, seed.LONG_NOTE, *(f"Deploy note {n}." for n in range(6))):
+            hub.add("billing", "problems", text)
+        for _ in range(2):
+            hub.write("diary_write", agent_name="pi", entry=seed.LONG_ENTRY)
+        hub.write(
+            "kg_add", subject="svc", predicate="uses", object="Postgres", source_drawer_id=redis
+        )
+        assert hub.call("status")["backend"] == "pgvector"
+        yield hub
+
+
+@pytest.fixture
+def pair(rigs, hub):
+    hosts = f"{PUBLIC},127.0.0.1"
+    with (
+        rigs.gateway(hub, allowed_hosts=hosts) as one,
+        rigs.gateway(hub, allowed_hosts=hosts) as two,
+    ):
+        yield one, two
+
+
+def test_every_mode_and_a_cursor_from_the_other_gateway(pair, tmp_path):
+    with Caddy(tmp_path, pair) as caddy, caddy.client() as client:
+
+        def ask(mode, **parameters):
+            answer = client.post(f"/v1/{mode}", json=parameters).json()
+            assert answer["complete"], answer
+            return answer
+
+        best = ask("semantic", query="why did we drop redis", wing="billing")["results"][0]
+        assert texts(ask("recall", ref=best["ref"])) == [best["text"]] == [seed.REDIS_NOTE]
+        assert texts(ask("verbatim", query=seed.EDGE_PHRASE, wing=["billing", "wing_pi"])) == [
+            seed.LONG_NOTE
+        ]
+        assert texts(ask("verbatim", query="porxy RELOAD", match="near")) == [seed.ERROR_NOTE]
+        assert ask("entity", entity="svc")["results"][0]["evidence"]["text"] == seed.REDIS_NOTE
+        assert triples(ask("temporal", since="2026-01-01")["results"]) == [
+            ("svc", "uses", "Postgres")
+        ]
+        assert (
+            len(ask("temporal", kind="drawers", wing="billing", since="2026-01-01")["results"]) == 9
+        )
+        assert [entry["copies"] for entry in ask("diary", agent_name="pi")["results"]] == [2]
+        assert texts(ask("wake-up", wing="billing"))[0] == seed.REDIS_NOTE
+
+    first = pair[0].ask("verbatim", query="Deploy note", limit=4)
+    second = pair[1].ask("verbatim", query="Deploy note", limit=4, cursor=first["next_cursor"])
+    assert texts(first) + texts(second) == [f"Deploy note {n}." for n in reversed(range(6))]
+
+
+def test_stopping_one_gateway_under_load_fails_no_request(pair, tmp_path):
+    done = threading.Event()
+
+    def served_by(gateway):
+        return gateway.metric("requests_total", route="/v1/verbatim")
+
+    def keep_asking(client):
+        statuses = Counter()
+        with client:
+            while not done.is_set():
+                statuses[client.get("/v1/verbatim?q=ERR_QX").status_code] += 1
+                statuses[client.post("/v1/verbatim", json={"q": "ERR_QX"}).status_code] += 1
+        return statuses
+
+    with Caddy(tmp_path, pair) as caddy, ThreadPoolExecutor(6) as pool:
+        callers = [pool.submit(keep_asking, caddy.client()) for _ in range(6)]
+        try:
+            wait_until(lambda: min(map(served_by, pair)) > 30, "load on both")
+            pair[0].stop()
+            so_far = served_by(pair[1])
+            wait_until(lambda: served_by(pair[1]) > so_far + 100, "load on the one that is left")
+        finally:
+            done.set()
+        assert sum((caller.result() for caller in callers), Counter()).keys() == {200}
