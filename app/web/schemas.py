@@ -9,12 +9,12 @@ Schema = dict[str, Any]
 
 def arguments_schema(model: type[Request]) -> Schema:
     generated = model.model_json_schema()
-    properties = {name: _plain(schema) for name, schema in generated["properties"].items()}
-    properties["on_error"] = properties.pop("on_error")  # what is asked for comes first
+    required = generated.get("required", [])
+    names = sorted(model.model_fields, key=lambda name: (name not in required, name == "on_error"))
     return {
         "type": "object",
-        "properties": properties,
-        "required": generated.get("required", []),
+        "properties": {name: _plain(generated["properties"][name]) for name in names},
+        "required": required,
         "additionalProperties": False,
     }
 
