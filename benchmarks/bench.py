@@ -24,6 +24,7 @@ from tests.support.processes import Gateway, Hub
 
 LARGE, SMALL = 100_000, 10_000
 WARM_UP = 3
+COMPARED = 50
 MEMORY_LIMIT_MB = 150
 
 
@@ -174,6 +175,13 @@ def beside_worst_needles(gateway, queries, count):
         yield [name, *times, f"{beside / alone:.2f}x", f"3x: {verdict(beside / alone <= 3)}"]
 
 
+def equal_rankings(stock, extended, queries):
+    """How many searches give the very same reply on both hubs."""
+    filters = itertools.cycle([{}, {"wing": WINGS[3]}])
+    searches = [{"query": queries.phrase()} | next(filters) for _ in range(COMPARED)]
+    return sum(stock.call("search", **s) == extended.call("search", **s) for s in searches)
+
+
 def withheld_files(drawers):
     withholding = Withholding([], enabled=True)
     hidden = (metadata for _, text, metadata in rows(drawers) if withholding.hides(text))
@@ -196,6 +204,7 @@ def main():
             speed += compare_on_filled(drawers, stock, gateway, queries, count)
             memory_mb[drawers] = psutil.Process(gateway.process.pid).memory_info().rss / 1e6
             if drawers == LARGE:
+                equal = equal_rankings(stock, gateway.hub, queries)
                 neighbours = list(beside_worst_needles(gateway, queries, count))
                 plain = running.enter_context(gateway_on(palace, extended=False))
                 name, sides = (
@@ -227,6 +236,7 @@ def main():
     sizes = ", ".join(f"{mb:.0f} MB at {drawers:,} drawers" for drawers, mb in memory_mb.items())
     met = verdict(max(memory_mb.values()) < MEMORY_LIMIT_MB)
     print(f"Gateway's resident memory: {sizes}. Under {MEMORY_LIMIT_MB} MB: {met}.")
+    print(f"Same hits, order and scores as the stock hub: {equal} of {COMPARED} searches.")
     hidden = withheld_files(LARGE)
     print(f"Withheld: {hidden.total()} of {LARGE:,} drawers, from {dict(hidden)}.")
 

@@ -5,6 +5,9 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.rigs import KINDS, Rigs  # noqa: E402
 
+# Those that need no seeded palace of an older hub, which takes a while to make.
+SECOND_HALF = {"deploy", "lifecycle", "test_exact_search.py"}
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -21,7 +24,7 @@ def pytest_collection_modifyitems(items):
     the other tests of a half have left behind, so it goes last."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            half = "running" if item.path.parent.name in ("deploy", "lifecycle") else "answers"
+            half = "running" if SECOND_HALF & set(item.path.parts[-2:]) else "answers"
             item.add_marker(pytest.mark.xdist_group(half))
     yield
     items.sort(key=lambda item: item.path.name == "test_audit.py")

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.matching.needle import Needle
-from tests.support.checks import skip_unless_in_ci
-from tests.support.processes import Hub, old_hub_python
+from tests.support.processes import Hub, old_python
 
 PARTS = [
     *("AND", "OR", "NOT", "NEAR(", "a", "b", "ab", "Kelvin", "\u212aelvin", "naïve", "nai\u0308ve"),
@@ -31,9 +30,7 @@ def palace(request, rigs, tmp_path_factory):
     home = tmp_path_factory.mktemp("awkward")
     options = {"env": {"MEMPALACE_BACKEND": request.param}}
     if request.param[0].isdigit():
-        options = {
-            "python": old_hub_python(request.param) or skip_unless_in_ci("run `make old-hubs`")
-        }
+        options = {"python": old_python(request.param)}
     with Hub(home, **options) as writer:
         stored = {
             writer.add(WINGS[n % 2], "notes", text): (WINGS[n % 2], text)

@@ -9,6 +9,7 @@ import pytest
 
 from app.extension.core.compatibility import PRIVATE_NAMES
 from tests.support.processes import ROOT, Hub
+from tests.support.seed import seed
 
 SUBJECTS = ["redis failover", "archival step", "deploy error", "ship on Friday", "the parser"]
 SUBJECTS += ["marathon pace", "备份", "rollback procedure", "proxy reload", "hashes"]
@@ -45,25 +46,36 @@ def test_the_list_of_private_names_is_whole():
     assert used - listed == {"_lock"}  # set on each graph, so no class has it
 
 
-def test_fifty_queries_rank_and_score_as_on_a_stock_hub(stock, extended):
+def test_fifty_queries_rank_and_score_as_on_a_stock_hub(rigs, tmp_path):
+    # Each start rebuilds a small palace's index by chance, so even two stock hubs differ, unless
+    # it has no equal texts and is small enough to be searched whole.
+    seed(Hub(tmp_path), diaries=False)
+    wings = itertools.cycle([{}, {"wing": "docs"}, {}, {"wing": "billing"}])
+    searches = [{"query": query, "limit": 5} | next(wings) for query in QUERIES]
     assert len(set(QUERIES)) == 50
-    for query, wing in zip(QUERIES, itertools.cycle([None, "docs", None, "billing"]), strict=False):
-        arguments = {"query": query, "limit": 5} | ({"wing": wing} if wing else {})
-        hits = stock.hub.call("search", **arguments)["results"]
-        assert extended.hub.call("search", **arguments)["results"] == hits
-        answer = extended.gateway.ask("semantic", **arguments)
-        assert answer["results"] == stock.gateway.ask("semantic", **arguments)["results"]
-        # A replayed diary entry is served as its earliest copy, so its id may differ.
-        ours = {
-            r["source"]["drawer_id"]: (r["score"], r["distance"])
-            for r in answer["results"]
-            if r["copies"] == 1
-        }
+
+    def answers(extended):
+        with Hub(tmp_path, extended=extended) as hub, rigs.gateway(hub) as gateway:
+            return [
+                (
+                    hub.call("search", **search)["results"],
+                    gateway.ask("semantic", **search)["results"],
+                )
+                for search in searches
+            ]
+
+    tuned = answers(extended=True)
+    assert tuned == answers(extended=False)
+    compared = 0
+    for hits, results in tuned:
+        ours = {r["source"]["drawer_id"]: (r["score"], r["distance"]) for r in results}
         best = {}  # a drawer's first hit, of those that the gateway serves
         for hit in hits:
             if hit["drawer_id"] in ours:
                 best.setdefault(hit["drawer_id"], (hit["similarity"], hit["distance"]))
-        assert best and list(ours.items())[: len(best)] == list(best.items())
+        assert list(ours.items())[: len(best)] == list(best.items())
+        compared += len(best)
+    assert compared > 150
 
 
 def writes_on_search(hub):

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import seed
 from tests.support.checks import assert_problem, codes, texts
-from tests.support.processes import AUTH, TOKEN, wait_until
+from tests.support.processes import AUTH, TOKEN, Hub, old_python, wait_until
 from tests.support.tokens import HUB_TOKEN
 
 
@@ -118,11 +118,12 @@ def test_a_hub_with_a_token(rigs, tmp_path):
 
 def test_a_hub_replaced_by_another_version_is_noticed(rigs, tmp_path):
     new, _ = rigs.seeded_hub("extended", tmp_path / "new")
-    old, _ = rigs.seeded_hub("3.6.0", tmp_path / "old", port=new.port)
+    old = Hub(tmp_path / "old", python=old_python("3.6.0"), port=new.port)
     with rigs.gateway(new) as gateway, rigs.gateway(new, hub_version="3.11.0") as pinned:
         with new:
             assert gateway.ask("verbatim", q="ERR_QX_4417")["complete"] and works(pinned)
         with old:
+            old.add("billing", "problems", seed.ERROR_NOTE)
             answer = gateway.ask("verbatim", q="ERR_QX_4417")
             assert (texts(answer), answer["complete"]) == ([seed.ERROR_NOTE], False)
             assert_problem(pinned.get("semantic", q="a"), 503, "hub_incompatible", "'3.6.0'")

@@ -15,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from app.demo.model import fetch_model
 from app.demo.palace import private_environment
 from app.hub.supervisor import without_gateway_settings
+from tests.support.checks import skip_unless_in_ci
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache"
@@ -51,9 +52,12 @@ def make_home(home):
     return home
 
 
-def old_hub_python(version):
+def old_python(version):
+    """The interpreter that has this older core."""
     folder = CACHE / "hubs" / version
-    return str(folder / "bin" / "python") if (folder / "ready").exists() else None
+    if not (folder / "ready").exists():
+        skip_unless_in_ci(f"MemPalace {version} is not installed: run `make old-hubs`")
+    return str(folder / "bin" / "python")
 
 
 def clean_environment():

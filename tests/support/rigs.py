@@ -4,8 +4,7 @@ import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from tests.support.checks import skip_unless_in_ci
-from tests.support.processes import Gateway, Hub, old_hub_python
+from tests.support.processes import Gateway, Hub, old_python
 from tests.support.seed import seed
 
 KINDS = ("extended", "3.11.0", "3.9.0", "3.6.0")
@@ -47,9 +46,7 @@ class Rigs:
     def seeded_hub(self, kind, home, **options):
         """A hub, not yet started, on its own copy of the seeded palace."""
         version = "3.11.0" if kind == "extended" else kind
-        python = None
-        if version != "3.11.0":
-            python = old_hub_python(version) or skip_unless_in_ci("run `make old-hubs` first")
+        python = None if version == "3.11.0" else old_python(version)
         if version not in self._seeded:
             original = Hub(self.folder / f"seed-{version}", python=python)
             self._seeded[version] = original.palace, seed(original)

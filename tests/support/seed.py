@@ -2,6 +2,7 @@
 
 import base64
 import random
+import re
 from datetime import date, timedelta
 
 from tests.support.processes import TOKEN
@@ -20,6 +21,12 @@ DECISIONS = [
     for number, day in enumerate(("Monday", "Tuesday", "Friday"))
 ]
 REPLAYED_ENTRY = "Handoff: the lighthouse migration is half done."
+NOUNS = re.findall(
+    r"\w+",
+    "anvil apricot bagpipe canoe cathedral comet cricket dentist eclipse fern geyser hammock "
+    "igloo jazz kettle lava lottery meadow mosaic noodle opera origami pharaoh piano quilt "
+    "saddle submarine tango tractor trombone tulip umbrella vaccine violin volcano waffle",
+)
 FIRST_FACT_DAY = date(2020, 1, 1)
 DAILY_FACTS = 250
 
@@ -52,11 +59,11 @@ MINED_TEXT = "".join(
 )
 
 
-def seed(hub):
+def seed(hub, *, diaries=True):
     """Fills the palace of a hub that is not running, and gives the ids that tests refer to."""
     _mine(hub)
     with hub:
-        return _file_drawers(hub) | _write_diaries(hub)
+        return _file_drawers(hub) | (_write_diaries(hub) if diaries else {})
 
 
 def _mine(hub):
@@ -116,8 +123,11 @@ def _write_diaries(hub):
     def write(agent, entry, **more):
         return hub.write("diary_write", agent_name=agent, entry=entry, **more)["entry_id"]
 
+    # Varied, since among near-identical vectors the core's index misses some, by chance.
+    chance = random.Random(2)
     for number in range(120):
-        write("scribe", f"Compaction handoff {number}.", wing="busy")
+        entry = f"Compaction handoff {number}: {' '.join(chance.sample(NOUNS, 6))}."
+        write("scribe", entry, wing="busy")
     ids = {
         "replayed": write("Pi", REPLAYED_ENTRY, topic="handoff"),
         "long_entry": write("Pi", LONG_ENTRY),
