@@ -19,7 +19,7 @@ def private_environment(home: Path) -> dict[str, str]:
     """One in which the core can see nothing of the user's own palace or config."""
     inherited = without_gateway_settings(os.environ).items()
     kept = {name: value for name, value in inherited if not name.startswith(("MEMPAL", "XDG_"))}
-    return kept | {"HOME": str(home), "USERPROFILE": str(home)}
+    return kept | {"HOME": str(home), "USERPROFILE": str(home), "ORT_DISABLE_TELEMETRY": "1"}
 
 
 def build_palace(home: Path) -> Path:

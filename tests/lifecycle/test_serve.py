@@ -15,7 +15,7 @@ from app.models.errors import SetupError
 from tests.support import seed
 from tests.support.checks import texts
 from tests.support.commands import assert_refused, run
-from tests.support.processes import TOKEN, Hub, free_port, is_listening, wait_until
+from tests.support.processes import CACHE, TOKEN, Hub, free_port, is_listening, wait_until
 
 
 @pytest.fixture
@@ -67,6 +67,18 @@ def test_a_named_palace_gets_a_hub_that_is_restarted_and_stopped(rigs, idle):
         assert second.pid != first.pid
     assert is_gone(second)
     assert gateway.process.returncode == 0
+
+
+def test_our_hub_turns_the_embedders_telemetry_off(tmp_path):
+    (tmp_path / ".cache").mkdir()
+    (tmp_path / ".cache/chroma").symlink_to(CACHE / "model/.cache/chroma")
+    hub = Hub(tmp_path, extended=True)
+    # ONNX Runtime keeps quiet by itself where it sees a CI system's variables.
+    hub.env = {name: hub.env[name] for name in ("HOME", "PATH")}
+    with hub:
+        hub.add("a", "b", "Something to embed.")
+    # Its uploader would have left a device id and a queue here.
+    assert [folder.name for folder in (tmp_path / ".cache").iterdir()] == ["chroma"]
 
 
 def test_no_hub_outlives_a_gateway_that_is_killed(rigs, idle):

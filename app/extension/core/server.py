@@ -20,6 +20,8 @@ class CoreServer:
         sys.argv = ["mempalace-mcp", "--transport", "http", *options]
         os.environ["MEMPALACE_PALACE_PATH"] = str(palace)
         os.environ["MEMPALACE_MCP_IDLE_HOURS"] = "0"
+        # The embedder's runtime reports to Microsoft unless this is set before it loads.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         self._server: Any = import_module("mempalace.mcp_server")
 
     def add_read_tool(self, name: str, handler: Tool) -> None:
