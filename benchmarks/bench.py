@@ -151,6 +151,7 @@ def beside_worst_needles(gateway, queries, count):
         "absent, two characters": lambda: {"query": next(absent)},
         "very common": lambda: {"query": "self", "limit": 100},
         "10,000 characters": lambda: {"query": queries.long_passage()},
+        "mostly indentation": lambda: {"query": " " * 16 + "return None", "limit": 100},
         "near, five letters": lambda: {"query": "redsi", "match": "near"},
     }
 

@@ -2,23 +2,20 @@
 
 import json
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from app.extension.probe import Probe
+from app.extension.probe import TRIGRAM, Probe
 from app.extension.store import PARENT_KEYS, SERVED_KEYS, Clock, Drawer, Head, Row, Scope
 
-LONGEST_READ_S = 0.02
-STEPS_PER_LOOK = 2_000  # of SQLite's machine, between looks at the clock
-BATCH = 200  # rows with their text
+# Each of these keeps one read to some 20 ms at 100,000 drawers.
+HITS_PER_READ = 2_000
+TEXTS_PER_READ = 250
 IDS_PER_READ = 1_000
-INDEXED_WINDOW = 200_000  # row ids; cut down whenever a read proves too long
-SCANNED_WINDOW = 2_000
-SMALLEST_WINDOW = 500
 FEW_ROWS = 1_500  # up to here, sorting a scope's rows beats walking the dates
 
+_ABOVE_ALL_IDS = 2**63 - 1
 _TEXT_KEY = "chroma:document"
 _ROW_KEYS = json.dumps([_TEXT_KEY, "wing", "room", "chunk_index", *PARENT_KEYS, *SERVED_KEYS])
 
@@ -27,7 +24,9 @@ def _label(key: str) -> str:
     return f"(SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = '{key}')"
 
 
-_PARENT = f"coalesce({', '.join(map(_label, PARENT_KEYS))})"
+# The two keys are neighbours in the index, so one seek finds either.
+_PARENT = f"""(SELECT string_value FROM embedding_metadata WHERE id = e.id
+    AND key BETWEEN '{min(PARENT_KEYS)}' AND '{max(PARENT_KEYS)}' AND +key IN {PARENT_KEYS})"""
 
 
 class ChromaStore:
@@ -46,27 +45,17 @@ class ChromaStore:
         scope_filter, scope_values = _scope_filter(scope)
         sql = f"""
             SELECT e.id, e.embedding_id, t.string_value, {_PARENT}
-            FROM embedding_fulltext_search t CROSS JOIN embeddings e ON e.id = t.rowid
-            WHERE t.rowid >= :low AND t.rowid < :high AND {text_filter} AND {scope_filter}
-            ORDER BY t.rowid DESC LIMIT {BATCH}"""
-        ((high,),) = self._read("SELECT coalesce(max(id), 0) + 1 FROM embeddings")
-        if below and below.isdecimal():
-            high = min(high, int(below))
-        window = INDEXED_WINDOW if probe.suits_trigrams else SCANNED_WINDOW
-        while high > 0:
+            FROM json_each(:ids) j CROSS JOIN embeddings e ON e.id = j.value
+                CROSS JOIN embedding_metadata t ON t.id = e.id AND t.key = '{_TEXT_KEY}'
+            WHERE {text_filter} AND {scope_filter}"""
+        high = int(below) if below and below.isdecimal() else _ABOVE_ALL_IDS
+        for ids in self._hits(probe, min(high, _ABOVE_ALL_IDS)):
             self._clock.between_reads()
-            low = high - window
-            limit_s = LONGEST_READ_S if window > SMALLEST_WINDOW else None
-            try:
-                found = self._read(sql, limit_s, low=low, high=high, **values, **scope_values)
-            except TimeoutError:
-                window = min(window, high) // 4
-                continue
+            found = self._read(sql, ids=json.dumps(ids), **values, **scope_values)
             yield [
                 Row(row_id, text or "", {PARENT_KEYS[0]: parent}, _place(number))
-                for number, row_id, text, parent in found
+                for number, row_id, text, parent in sorted(found, reverse=True)
             ]
-            high = found[-1][0] if len(found) == BATCH else low
 
     def rows(self, drawer_ids: Sequence[str]) -> list[Row]:
         cells = self._read(
@@ -103,13 +92,22 @@ class ChromaStore:
 
     def heads(self, scope: Scope) -> Iterator[Head]:
         key, _ = self._narrowest_label(scope)
-        if key is None:
-            yield from self._walk("SELECT id, id FROM embeddings WHERE true", scope)
-            return
-        labelled = """
-            SELECT rowid, id FROM embedding_metadata WHERE key = :key AND string_value = :value"""
-        for value in scope.labels[key]:
-            yield from self._walk(labelled, scope, key=key, value=value)
+        scope_filter, values = _scope_filter(scope, known=key)
+        step, source = "e.id", "embeddings e WHERE true"
+        if key:
+            step = "w.rowid"
+            source = f"""embedding_metadata w CROSS JOIN embeddings e ON e.id = w.id
+                WHERE w.key = '{key}' AND w.string_value = :value"""
+        # The filter is a column, so that the limit bounds the read however few rows pass it.
+        sql = f"""
+            SELECT {step}, {scope_filter}, {_head_columns(known=key)} FROM {source}
+                AND {step} > :last ORDER BY {step} LIMIT {IDS_PER_READ}"""
+        for value in scope.labels[key] if key else [""]:
+            last = -1
+            while found := self._read(sql, last=last, value=value, **values):
+                yield from (Head._make(row[2:]) for row in found if row[1])
+                self._clock.between_reads()
+                last = found[-1][0]
 
     def newest(self, scope: Scope, at_most: str | None) -> Iterator[Head]:
         if self._narrowest_label(scope)[1] < FEW_ROWS:
@@ -132,6 +130,25 @@ class ChromaStore:
         if scope.dates is None:
             yield from sorted((h for h in self.heads(scope) if not h.filed_at), reverse=True)
 
+    def _hits(self, probe: Probe, high: int) -> Iterator[list[int]]:
+        """Descending ids of the rows that the trigram index offers, or else of all rows.
+
+        Bounded by count and not by a range of ids: the index reads as much for a narrow range.
+        """
+        select, values = "SELECT rowid FROM embeddings WHERE true", {}
+        if probe.suits_trigrams:
+            select = "SELECT rowid FROM embedding_fulltext_search(:pieces) WHERE true"
+            values = {"pieces": " OR ".join(map(_trigrams_of, probe.pieces))}
+        sql = f"{select} AND rowid < :high ORDER BY rowid DESC LIMIT {HITS_PER_READ}"
+        while True:
+            self._clock.between_reads()
+            ids = [row for (row,) in self._read(sql, high=high, **values)]
+            for start in range(0, len(ids), TEXTS_PER_READ):
+                yield ids[start : start + TEXTS_PER_READ]
+            if len(ids) < HITS_PER_READ:
+                return
+            high = ids[-1]
+
     def _narrowest_label(self, scope: Scope) -> tuple[str | None, int]:
         """The label of the scope that fewest rows carry, and how many, counting up to FEW_ROWS."""
         sql = f"""
@@ -143,61 +160,61 @@ class ChromaStore:
         }
         return min(counts.items(), key=lambda item: item[1], default=(None, FEW_ROWS))
 
-    def _walk(self, select: str, scope: Scope, **values: str) -> Iterator[Head]:
-        sql, last = f"{select} AND rowid > :last ORDER BY rowid LIMIT {IDS_PER_READ}", -1
-        while found := self._read(sql, last=last, **values):
-            yield from self._heads_of([row for _, row in found], scope)
-            last = found[-1][0]
-
     def _heads_of(self, ids: list[int], scope: Scope) -> Iterator[Head]:
         scope_filter, values = _scope_filter(scope)
-        labels = (f"coalesce({_label(key)}, '')" for key in ("filed_at", "wing", "room"))
         sql = f"""
-            SELECT coalesce({_PARENT}, e.embedding_id), {", ".join(labels)}
+            SELECT {_head_columns()}
             FROM json_each(:ids) j CROSS JOIN embeddings e ON e.id = j.value WHERE {scope_filter}"""
         for start in range(0, len(ids), IDS_PER_READ):
             self._clock.between_reads()
             found = self._read(sql, ids=json.dumps(ids[start : start + IDS_PER_READ]), **values)
-            yield from (Head(filed, drawer, wing, room) for drawer, filed, wing, room in found)
+            yield from map(Head._make, found)
 
-    def _read(self, sql: str, limit_s: float | None = None, /, **values: object) -> list[Any]:
+    def _read(self, sql: str, /, **values: object) -> list[Any]:
         with self._reader() as reader:
-            if limit_s is not None:
-                stop_at = time.monotonic() + limit_s
-                reader.set_progress_handler(lambda: time.monotonic() > stop_at, STEPS_PER_LOOK)
-            try:
-                return reader.execute(sql, {"segment": self._segment, **values}).fetchall()
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
-                    raise TimeoutError from None
-                raise
+            return reader.execute(sql, {"segment": self._segment, **values}).fetchall()
 
 
 def _place(row_number: int) -> str:
     return f"{row_number:016}"
 
 
-def _scope_filter(scope: Scope) -> tuple[str, dict[str, str]]:
+def _head_columns(known: str | None = None) -> str:
+    """`known` is a label that every row has as :value, which saves looking it up."""
+    filed_at, wing, room = (
+        ":value" if key == known else f"coalesce({_label(key)}, '')"
+        for key in ("filed_at", "wing", "room")
+    )
+    return f"{filed_at}, coalesce({_PARENT}, e.embedding_id), {wing}, {room}"
+
+
+def _scope_filter(scope: Scope, known: str | None = None) -> tuple[str, dict[str, str]]:
     conditions, values = ["e.segment_id = :segment"], {}
     for key, allowed in scope.labels.items():
-        conditions.append(f"{_label(key)} IN (SELECT value FROM json_each(:{key}))")
-        values[key] = json.dumps(allowed)
+        if key != known:
+            conditions.append(f"{_label(key)} IN (SELECT value FROM json_each(:{key}))")
+            values[key] = json.dumps(allowed)
     if scope.dates:
         conditions.append(f"{_label('filed_at')} >= :since AND {_label('filed_at')} < :before")
         values["since"], values["before"] = scope.dates
     return " AND ".join(conditions), values
 
 
+def _trigrams_of(piece: str) -> str:
+    """Every third trigram, close together: nearly as rare as the phrase, at half the cost."""
+    starts = [*range(0, len(piece) - TRIGRAM, TRIGRAM), len(piece) - TRIGRAM]
+    trigrams = list(dict.fromkeys(piece[at : at + TRIGRAM] for at in starts))
+    # Indentation is in every row of mined code, many times over.
+    telling = [trigram for trigram in trigrams if "  " not in trigram] or trigrams[:1]
+    # Inside quotes nothing is special but the quote.
+    quoted = ('"{}"'.format(trigram.replace('"', '""')) for trigram in telling)
+    return f"NEAR({' '.join(quoted)}, {len(piece)})"
+
+
 def _text_filter(probe: Probe) -> tuple[str, dict[str, str]]:
-    conditions, values = ["true"], {}
-    if probe.suits_trigrams:
-        # In a quoted phrase nothing is special but the quote.
-        values["phrases"] = " OR ".join('"{}"'.format(p.replace('"', '""')) for p in probe.pieces)
-        conditions.append("embedding_fulltext_search MATCH :phrases")
-    elif probe.pieces and not probe.ignores_case:
-        values = {f"piece{number}": piece for number, piece in enumerate(probe.pieces)}
-        conditions.append(f"({' OR '.join(f'instr(t.string_value, :{name})' for name in values)})")
-    if probe.run:
-        values["run"] = probe.run
-        conditions.append(f"(instr(t.string_value, :run) OR {_PARENT} IS NOT NULL)")
-    return " AND ".join(conditions), values
+    if not probe.pieces or probe.ignores_case:
+        return "true", {}
+    values = {f"piece{number}": piece for number, piece in enumerate(probe.pieces)}
+    holds_a_piece = " OR ".join(f"instr(t.string_value, :{name})" for name in values)
+    could_match = f"instr(t.string_value, :run) OR {_PARENT} IS NOT NULL"
+    return f"({holds_a_piece}) AND ({could_match})", values | {"run": probe.run}

@@ -57,18 +57,13 @@ def test_walking_the_dates_gives_what_sorting_gives_with_ties_and_undated_rows(
 
 
 @pytest.mark.parametrize("query", ["Compaction handoff", "ff"])
-def test_small_and_interrupted_reads_miss_nothing(database, monkeypatch, query):
+def test_small_reads_miss_nothing(database, monkeypatch, query):
     def found():
         return drawers.find(store_on(database), Needle(query, near=False), Scope(), None, 500)
 
     at_once = found()
-    for name, value in {
-        "BATCH": 7,
-        "LONGEST_READ_S": -1,
-        "STEPS_PER_LOOK": 1,
-        "SMALLEST_WINDOW": 12,
-    }.items():
-        monkeypatch.setattr(chroma_store, name, value)
+    monkeypatch.setattr(chroma_store, "HITS_PER_READ", 20)
+    monkeypatch.setattr(chroma_store, "TEXTS_PER_READ", 7)
     assert found() == at_once
     assert len(at_once["matches"]) >= 120
 
@@ -78,3 +73,10 @@ def test_running_out_of_time_is_reported(database):
         store_on(database, seconds=-1), Needle("ff", near=False), Scope(), None, 5
     )
     assert (result["matches"], result["out_of_time"]) == ([], True)
+
+
+def test_an_outline_gives_the_first_rooms_their_own_limit_and_counts_everything(database):
+    result = drawers.outline(store_on(database), Scope(["billing"]), "diary", ["problems"], 2)
+    rooms = [entry["room"] for entry in result["entries"]]
+    assert (rooms, result["total"]) == (["problems", "problems", "design", "decisions"], 15)
+    assert result["entries"][2]["metadata"]["chunks"] == 4
