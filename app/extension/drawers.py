@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from app.extension.probe import Probe
 from app.extension.store import (
     Drawer,
+    Head,
     OutOfTime,
     Scope,
     Store,
@@ -20,7 +22,6 @@ Position = tuple[Any, str]  # descending, and unique to a drawer
 
 MAX_REPLY_CHARS = 1_500_000
 DRAWERS_PER_READ = 25
-OUTLINE_ENTRIES = 400
 
 
 def find(
@@ -75,19 +76,25 @@ def newest(store: Store, scope: Scope, after: Position | None, limit: int) -> di
     }
 
 
-def outline(store: Store, scope: Scope, without_room: str) -> dict[str, Any]:
-    """The newest few drawers of each room, without their text, and the count of all."""
+def outline(
+    store: Store, scope: Scope, without_room: str, first_rooms: Sequence[str], limit: int
+) -> dict[str, Any]:
+    """The count of all drawers, and without their text those that come up first when rooms take
+    turns: `limit` from the first rooms, and as many from the others."""
     out_of_time = False
-    chunks: Counter[Any] = Counter()
+    chunks: Counter[Head] = Counter()
     try:
         chunks.update(store.heads(scope))
     except OutOfTime:
         out_of_time = True
-    rooms: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)
+    rooms: defaultdict[tuple[str, str], list[Head]] = defaultdict(list)
     for head in sorted(chunks, reverse=True):
         if head.room != without_room and not is_bookkeeping(head.drawer_id, head.room):
             rooms[head.wing, head.room].append(head)
-    share = max(OUTLINE_ENTRIES // max(len(rooms), 1), 1)
+    chosen: list[Head] = []
+    for first in (True, False):
+        group = (heads for (_, room), heads in rooms.items() if (room in first_rooms) == first)
+        chosen += islice(filter(None, chain.from_iterable(zip_longest(*group))), limit)
     entries = [
         {
             "drawer_id": head.drawer_id,
@@ -95,8 +102,7 @@ def outline(store: Store, scope: Scope, without_room: str) -> dict[str, Any]:
             "room": head.room,
             "metadata": {"filed_at": head.filed_at, "chunks": chunks[head]},
         }
-        for heads in list(rooms.values())[: 2 * OUTLINE_ENTRIES]
-        for head in heads[:share]
+        for head in chosen
     ]
     return {"entries": entries, "total": sum(map(len, rooms.values())), "out_of_time": out_of_time}
 

@@ -37,8 +37,15 @@ def public_tools(open_store: OpenStore, *, tuned: bool) -> dict[str, Tool]:
     ) -> dict[str, Any]:
         return drawers.newest(open_store(seconds), Scope(**scope), _pair(after), _cap(limit))
 
-    def outline(without_room: str, seconds: float, wing: str | None = None) -> dict[str, Any]:
-        return drawers.outline(open_store(seconds), Scope([wing] if wing else []), without_room)
+    def outline(
+        without_room: str,
+        first_rooms: list[str],
+        limit: int,
+        seconds: float,
+        wing: str | None = None,
+    ) -> dict[str, Any]:
+        scope = Scope([wing] if wing else [])
+        return drawers.outline(open_store(seconds), scope, without_room, first_rooms, _cap(limit))
 
     return {
         "gateway_about": about,

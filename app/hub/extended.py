@@ -1,6 +1,6 @@
 """The same reads through our extension's tools, which answer them completely."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -91,10 +91,17 @@ async def facts(
             yield fact
 
 
-async def outline(session: Session, wing: str | None) -> Outline:
-    seconds = session.budget.seconds_left(share=0.5)  # the drawers are still to be fetched
+async def outline(
+    session: Session, wing: str | None, first_rooms: Sequence[str], wanted: int
+) -> Outline:
     found = await session.call(
-        ReadTool.OUTLINE, _Outline, wing=wing, without_room=DIARY_ROOM, seconds=seconds
+        ReadTool.OUTLINE,
+        _Outline,
+        wing=wing,
+        without_room=DIARY_ROOM,
+        first_rooms=first_rooms,
+        limit=wanted,
+        seconds=session.budget.seconds_left(share=0.5),  # the drawers are still to be fetched
     )
     if found.out_of_time:
         session.ran_out_of_time()

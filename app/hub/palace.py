@@ -136,10 +136,10 @@ class Palace:
             if self._may_list(drawer, scope):
                 yield drawer
 
-    async def outline(self, wing: str | None, first_rooms: Sequence[str]) -> Outline:
+    async def outline(self, wing: str | None, first_rooms: Sequence[str], wanted: int) -> Outline:
         """A wing's rooms but for its diary. If not all can be read, `first_rooms` are preferred."""
         if self.capabilities.has(ReadTool.OUTLINE):
-            return await extended.outline(self._session, wing)
+            return await extended.outline(self._session, wing, first_rooms, wanted)
         return await stock_listing.outline(self._session, wing, first_rooms)
 
     async def facts(

@@ -58,7 +58,8 @@ async def wake_up(request: WakeUpRequest, palace: Palace, delivery: Delivery) ->
     palace.budget.seconds = min(palace.budget.seconds, MAX_SECONDS)
     palace.budget.bytes_left = MAX_READ_BYTES
     found = await resolve(palace, request.wing)
-    entries, total = await _survey(palace, found[0]) if found else ([], 0)
+    most_that_fit = request.max_chars // SMALLEST_BLOCK_CHARS
+    entries, total = await _survey(palace, found[0], most_that_fit) if found else ([], 0)
     snapshot = _empty_snapshot(request, palace.caveats, delivery, total)
     first = _taking_turns([entry for entry in entries if _comes_first(entry.room)])
     rest = _taking_turns([entry for entry in entries if not _comes_first(entry.room)])
@@ -70,7 +71,7 @@ async def wake_up(request: WakeUpRequest, palace: Palace, delivery: Delivery) ->
     return Answer(snapshot.drawers)
 
 
-async def _survey(palace: Palace, wings: tuple[str, ...]) -> tuple[list[Entry], int]:
+async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[list[Entry], int]:
     taxonomy = palace.remembered_taxonomy() or await palace.taxonomy()
     entries: list[Entry] = []
     total = 0
@@ -81,7 +82,8 @@ async def _survey(palace: Palace, wings: tuple[str, ...]) -> tuple[list[Entry], 
             )
             break
         rooms = {room for name, rooms in taxonomy.items() if wing in (None, name) for room in rooms}
-        outline = await palace.outline(wing, sorted(filter(_comes_first, rooms), reverse=True))
+        first_rooms = sorted(filter(_comes_first, rooms), reverse=True)
+        outline = await palace.outline(wing, first_rooms, wanted)
         entries += outline.entries
         total += outline.total
     return entries, total
@@ -116,7 +118,7 @@ async def _fill(snapshot: _Snapshot, entries: list[Entry], palace: Palace, fair_
         snapshot.unservable += len(ids) - len(drawers)
         waiting += [drawer for drawer in drawers if len(drawer.text) > fair_share]
         taken = [snapshot.offer(drawer) for drawer in drawers if len(drawer.text) <= fair_share]
-        if taken and not any(taken):
+        if drawers and not any(taken):
             break
         if entries and palace.budget.seconds_left(share=0.8) < 0:
             break
