@@ -17,7 +17,7 @@ from app.hub.tools import ReadTool
 from app.models.errors import GatewayError, HubTimeout, HubUnavailable
 
 MAX_REPLY_BYTES = 32 * 1024 * 1024
-RETRY_PAUSES_S = (0.02, 0.1, 0.3)
+RETRY_PAUSES_S = (0.01, 0.03, 0.06, 0.1, 0.3)
 PROTOCOL_VERSION = "2025-06-18"
 
 CallObserver = Callable[[str, str, float], None]  # tool, outcome, seconds
@@ -155,9 +155,13 @@ def _unwrap(body: bytearray, method: str) -> dict[str, Any]:
             return {**result}
         text = result["content"][0]["text"]
         payload = {**from_json(text)}
+        item_errors = [item["error"] for item in payload.get("results", ()) if "error" in item]
     except (ValueError, LookupError, TypeError):
         raise failures.garbled() from None
     # Most failures arrive as a successful result whose text holds an error.
     if result.get("isError") or payload.get("error"):
         raise failures.from_tool_error(f"{payload.get('error')} {payload.get('details', '')}")
+    for failure in map(failures.from_tool_error, map(str, item_errors)):
+        if not isinstance(failure, failures.NoSuchDrawer):
+            raise failure
     return payload

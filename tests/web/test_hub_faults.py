@@ -143,6 +143,16 @@ def test_an_error_in_one_item_of_a_batch_is_not_taken_for_a_missing_drawer(fault
     assert_problem(response, 502, "hub_error")
 
 
+@pytest.mark.parametrize("error", [RACE, "Drawer not found: it"])
+def test_a_drawer_that_the_race_hid_is_asked_for_again(faulty, stock, error):
+    client, wire = faulty
+    replies = iter([tool_text({"results": [{"error": error}]}), None])
+    wire.replies["mempalace_get_drawers"] = lambda: next(replies)
+    assert texts(client.get("/v1/recall", params={"ref": stock.ids["long"]}).json()) == [
+        seed.LONG_NOTE
+    ]
+
+
 def test_a_server_without_the_cores_tools_is_incompatible(faulty):
     client, wire = faulty
     wire.replies["tools/list"] = lambda: httpx.Response(200, json={"result": {"tools": []}})

@@ -32,11 +32,17 @@ async def fetch(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]
 
 async def _rows(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]:
     unique = list(dict.fromkeys(ids))
+    found = await _ask_for(session, unique)
+    # When its storage race hits a chunked drawer, the core says "not found". So ask twice.
+    return found | await _ask_for(session, [asked for asked in unique if asked not in found])
+
+
+async def _ask_for(session: Session, ids: list[str]) -> dict[str, StoredDrawer]:
     in_bulk = session.capabilities.has(ReadTool.GET_DRAWERS)
     size = BATCH if in_bulk else AT_ONCE
     found: list[StoredDrawer | None] = []
-    for start in range(0, len(unique), size):
-        batch = unique[start : start + size]
+    for start in range(0, len(ids), size):
+        batch = ids[start : start + size]
         if in_bulk:
             reply = await session.call(ReadTool.GET_DRAWERS, _Batch, drawer_ids=batch)
             found += map(_read_item, reply.results)
@@ -46,11 +52,8 @@ async def _rows(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]
 
 
 def _read_item(item: dict[str, Any]) -> StoredDrawer | None:
-    if "error" in item:
-        failure = failures.from_tool_error(str(item["error"]))
-        if isinstance(failure, failures.NoSuchDrawer):
-            return None
-        raise failure
+    if "error" in item:  # not found: the client has raised for any other
+        return None
     try:
         return StoredDrawer.model_validate(item)
     except ValidationError:
