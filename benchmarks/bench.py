@@ -10,7 +10,7 @@ import random
 import re
 import threading
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from statistics import median
 
@@ -199,24 +199,18 @@ def main():
     speed, memory_mb = [], {}
     for drawers, palace in built.items():
         queries = Queries(drawers)
-        with ExitStack() as running:
-            stock = running.enter_context(hub_on(palace, extended=False))
-            gateway = running.enter_context(gateway_on(palace, extended=True))
+        with hub_on(palace, extended=False) as stock, gateway_on(palace, extended=True) as gateway:
             speed += compare_on_filled(drawers, stock, gateway, queries, count)
             memory_mb[drawers] = psutil.Process(gateway.process.pid).memory_info().rss / 1e6
             if drawers == LARGE:
                 equal = equal_rankings(stock, gateway.hub, queries)
                 neighbours = list(beside_worst_needles(gateway, queries, count))
-                plain = running.enter_context(gateway_on(palace, extended=False))
-                name, sides = (
-                    "semantic, gateway on a stock hub",
-                    (searching(stock), asking(plain, "semantic")),
-                )
-                speed.append(
-                    compare(
-                        f"{name}, {drawers:,}", queries.phrases(count), *sides, 1.15, at_most=True
-                    )
-                )
+    # Both hubs fresh, since one that has been running for a while searches faster.
+    large = built[LARGE]
+    with hub_on(large, extended=False) as stock, gateway_on(large, extended=False) as gateway:
+        name = f"semantic, gateway on a stock hub, {LARGE:,}"
+        sides = searching(stock), asking(gateway, "semantic")
+        speed.append(compare(name, queries.phrases(count), *sides, 1.15, at_most=True))
     with hub_on(mined, extended=False) as stock, gateway_on(mined, extended=True) as gateway:
         name = f"semantic, mined palace of {stock.call('status')['total_drawers']:,}"
         sides = searching(stock), asking(gateway, "semantic")

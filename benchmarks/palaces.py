@@ -1,5 +1,6 @@
 """The benchmark palaces: built once, and copied for each run so that no side warms the other's."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,7 @@ def copy_of(palace):
     """A home directory with its own copy of the palace."""
     with TemporaryDirectory(dir=CACHE) as folder:
         shutil.copytree(palace, Path(folder) / "palace")
+        os.sync()  # or writing the copy out would slow the first searches, which wait for the disk
         yield Path(folder)
 
 
