@@ -3,13 +3,16 @@
 import os
 import re
 import socket
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
     Field,
@@ -19,18 +22,14 @@ from pydantic import (
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import (
-    BaseSettings,
-    DotEnvSettingsSource,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from app.models.addresses import Host, Origin, base_url
 from app.models.errors import SetupError, quote
 from app.models.provenance import MAX_NAME_CHARS, NAME_RULE, is_provenance_name
 
 PREFIX = "GATEWAY_"
+ENV_FILE = Path(".env")
 MIN_SECRET_CHARS = 32
 # In the order in which they are checked: each must differ from those before it.
 SECRETS = ("token", "previous_token", "metrics_token", "hub_token", "device_token_secret")
@@ -124,15 +123,17 @@ class Settings(BaseSettings):
     def load(cls) -> Self:
         """From `.env` in the working directory, overridden by the environment."""
         try:
-            source = DotEnvSettingsSource(cls, env_file=".env", env_file_encoding="utf-8-sig")
+            text = ENV_FILE.read_text(encoding="utf-8-sig") if ENV_FILE.is_file() else ""
         except (OSError, UnicodeError):
-            raise SetupError(".env cannot be read. Save it as UTF-8 text.") from None
-        return cls.parse(source.env_vars, os.environ)
+            raise SetupError(
+                ".env cannot be read. Check its owner, and save it as UTF-8."
+            ) from None
+        return cls.parse(dotenv_values(stream=StringIO(text)), os.environ, earlier=_skipped(text))
 
     @classmethod
-    def parse(cls, *layers: Mapping[str, str | None]) -> Self:
+    def parse(cls, *layers: Mapping[str, str | None], earlier: Iterable[str] = ()) -> Self:
         values: dict[str, str] = {}
-        mistakes: list[str] = []
+        mistakes = list(earlier)
         for layer in layers:
             given = _ours(layer)
             mistakes += _misspelled(given)
@@ -191,6 +192,13 @@ def _ours(layer: Mapping[str, str | None]) -> dict[str, str]:
         for name, value in layer.items()
         if name.upper().startswith(PREFIX) and value and value.strip()
     }
+
+
+def _skipped(env_file: str) -> Iterator[str]:
+    """The parser only warns of a line that it cannot read, and the default would then apply."""
+    for line in parse_stream(StringIO(env_file)):
+        if line.error and (name := re.search(rf"{PREFIX}\w+", line.original.string, re.IGNORECASE)):
+            yield f"{name[0]} in .env must be written NAME=value, with one pair of quotes at most."
 
 
 def _misspelled(given: dict[str, str]) -> Iterator[str]:

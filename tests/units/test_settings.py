@@ -98,3 +98,12 @@ def test_urls_and_paths_are_tidied():
     given = {"GATEWAY_HUB_URL": "http://127.0.0.1:8765/mcp/", "GATEWAY_ROOT_PATH": "memory/"}
     settings = Settings.parse(given | {"GATEWAY_TOKEN": TOKEN})
     assert (settings.hub_url, settings.root_path) == ("http://127.0.0.1:8765", "/memory")
+
+
+@pytest.mark.parametrize("line", ['GATEWAY_REVOKED_TOKENS="a", "b"', "GATEWAY_REVOKED_TOKENS: a"])
+def test_a_line_of_ours_that_cannot_be_read_stops_the_start(folder, line):
+    (folder / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\nsome other program's line\n")
+    assert Settings.load().revoked_tokens == []
+    (folder / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\n{line}\n")
+    with pytest.raises(SetupError, match=r"GATEWAY_REVOKED_TOKENS in \.env must be written"):
+        Settings.load()
