@@ -1,5 +1,6 @@
 """Finding, starting, supervising and stopping a hub."""
 
+import re
 import shutil
 import signal
 import sys
@@ -12,8 +13,9 @@ import pytest
 from app.extension.preflight import wrong_user
 from app.hub import supervisor
 from app.models.errors import SetupError
+from app.modes.catalog import MODES
 from tests.support import seed
-from tests.support.checks import texts
+from tests.support.checks import program, texts
 from tests.support.commands import assert_refused, run
 from tests.support.processes import CACHE, TOKEN, Hub, free_port, is_listening, wait_until
 
@@ -57,9 +59,6 @@ def test_a_named_palace_gets_a_hub_that_is_restarted_and_stopped(rigs, idle):
         assert gateway.ask("verbatim", query="ERR_QX_4417")["complete"]
         first = own_hub(gateway)
         assert [name for name in first.environ() if name.startswith("GATEWAY_")] == []
-        for process in (first, psutil.Process(gateway.process.pid)):
-            ends = [end for c in process.net_connections() for end in (c.laddr, c.raddr) if end]
-            assert {end.ip for end in ends} == {"127.0.0.1"}
 
         first.kill()
         wait_until(lambda: gateway.get("semantic", q="redis").is_success, "the restart")
@@ -67,6 +66,17 @@ def test_a_named_palace_gets_a_hub_that_is_restarted_and_stopped(rigs, idle):
         assert second.pid != first.pid
     assert is_gone(second)
     assert gateway.process.returncode == 0
+
+
+def test_from_start_to_stop_gateway_and_hub_address_nothing_but_loopback(rigs, idle):
+    gateway, trace = rigs.gateway(palace=idle.palace, env=idle.env), idle.home / "trace"
+    following = ["--daemonize", "--follow-forks", "--seccomp-bpf", "--trace=bind,connect"]
+    gateway.command[:0] = [program("strace"), *following, f"--output={trace}"]
+    with gateway:
+        for mode in MODES.values():
+            assert not gateway.get(mode.name, **mode.example).is_server_error
+    addresses = re.findall(r'inet_(?:addr|pton)\(.*?"(.*?)"', trace.read_text())
+    assert len(addresses) > len(MODES) and set(addresses) <= {"127.0.0.1", "::1"}
 
 
 def test_our_hub_turns_the_embedders_telemetry_off(tmp_path):
