@@ -124,10 +124,10 @@ class Settings(BaseSettings):
         """From `.env` in the working directory, overridden by the environment."""
         try:
             text = ENV_FILE.read_text(encoding="utf-8-sig") if ENV_FILE.is_file() else ""
-        except (OSError, UnicodeError):
-            raise SetupError(
-                ".env cannot be read. Check its owner, and save it as UTF-8."
-            ) from None
+        except OSError as error:
+            raise SetupError(f".env cannot be read: {error.strerror}.") from None
+        except UnicodeError:
+            raise SetupError(".env cannot be read. Save it as UTF-8 text.") from None
         return cls.parse(dotenv_values(stream=StringIO(text)), os.environ, earlier=_skipped(text))
 
     @classmethod
