@@ -34,9 +34,10 @@ def _extend_fully(core: CoreServer, tuned: bool) -> None:
 
     def warm_up() -> None:
         # The session's client first, then the searcher's: opened under load, the two race.
-        internals.call_core_tool("mempalace_get_drawers", {"drawer_ids": ["warm-up"]})
-        if error := internals.call_core_tool("mempalace_search", {"query": "warm up"}).get("error"):
-            _say(f"search is not working yet: {error}")
+        for tool, arguments in (("get_drawers", {"drawer_ids": ["a"]}), ("search", {"query": "a"})):
+            if error := internals.call_core_tool(f"mempalace_{tool}", arguments).get("error"):
+                _say(f"search is not working yet: {error}")
+                break  # a search would leave half a palace in an empty directory
         Probe.of(Needle("warm up", near=False))
 
     for name, tool in (public_tools(open_store, tuned=tuned) | internal_tools(open_store)).items():

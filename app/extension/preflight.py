@@ -16,7 +16,7 @@ def objection(palace: Path) -> str | None:
             f"{palace} is not a directory. Check --palace. For a new, empty palace, make the "
             "directory first."
         )
-    return wrong_user(palace) or stranded_graph(palace)
+    return wrong_user(palace) or stranded_graph(palace) or _claim(palace)
 
 
 def wrong_user(palace: Path) -> str | None:
@@ -56,6 +56,24 @@ def stranded_graph(palace: Path) -> str | None:
         f"any -wal and -shm beside it: mv {old} {new}. If not, move it to the palace they do "
         "belong to."
     )
+
+
+def _claim(palace: Path) -> str | None:
+    """Locks the directory until this process ends. Unlike the core's lock, it ignores HOME."""
+    if os.name != "posix":
+        return None
+    import fcntl
+
+    try:
+        fcntl.flock(os.open(palace, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return (
+            "This palace already has a hub, from `mempalace-gateway hub` or `serve`. Use that "
+            "one, with its HOME or GATEWAY_HUB_URL, or stop it first."
+        )
+    except OSError:
+        pass  # NFS cannot lock a directory; the core's own lock still applies
+    return None
 
 
 def _has_facts(graph: Path) -> bool:

@@ -122,7 +122,8 @@ class HubClient:
                 return await _read(r, budget)
         except httpx.ConnectError:
             raise HubUnavailable(
-                "The hub does not accept connections. Start it, or check GATEWAY_HUB_URL."
+                "The hub does not accept connections. Start it, unless it is just restarting, or "
+                "check GATEWAY_HUB_URL."
             ) from None
         except httpx.TransportError:
             raise failures.ConnectionDropped(

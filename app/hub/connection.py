@@ -163,4 +163,4 @@ class Hub:
     def _log_change(self, event: str, **fields: object) -> None:
         if self._last_logged != (event, fields):
             self._last_logged = (event, fields)
-            log.info(event, **fields)
+            (log.info if self.is_up else log.warning)(event, **fields)

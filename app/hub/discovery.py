@@ -38,6 +38,14 @@ def holds_palace(directory: Path) -> bool:
     return any(any(directory.glob(store)) for store in stores)
 
 
+def holds_other_things(directory: Path) -> bool:
+    """As a palace's parent or a project does. A new palace is empty, or has only its graph."""
+    names = (entry.name for entry in directory.glob("[!.]*"))
+    return not holds_palace(directory) and any(
+        ".sqlite3" not in name and name != "lost+found" for name in names
+    )
+
+
 def embeds_with_default_model() -> bool:
     configured = _read_json(_config_dir() / "config.json").get("embedding_model")
     return str(os.environ.get("MEMPALACE_EMBEDDING_MODEL") or configured or "minilm") == "minilm"

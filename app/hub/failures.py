@@ -78,11 +78,13 @@ def from_tool_error(text: str) -> GatewayError:
     if "'RustBindingsAPI' object has no attribute" in text:
         return PassingFault("The hub kept reopening its storage. Try again.")
     if text.startswith(("Unknown backend", "Backend open failed")):
-        return PassingFault(f"The hub could not open its storage. {SEE_LOG}")
+        return PassingFault(
+            f"The hub could not open its palace. If that is new, file a first drawer. {SEE_LOG}"
+        )
     if text.startswith(("No palace found", "Chroma database missing")):
         return PassingFault(
-            "The hub has no palace to read. Check its --palace and that it may write there, or "
-            "file a first drawer."
+            "The hub has no palace to read. If it is new, file a first drawer. Otherwise check "
+            "the hub's --palace, and that it may write there."
         )
     if "enable_truncation" in text:
         return HubError("The hub cannot embed. Install 'tokenizers<1' beside it and restart it.")

@@ -31,7 +31,8 @@ def require_core() -> None:
     if find_spec("mempalace") is None:
         raise SetupError(
             "MemPalace is not installed beside the gateway. Install the gateway with its `hub` "
-            "extra (pip install '.[hub]' in a checkout), or set GATEWAY_HUB_URL to a running hub."
+            "extra (pip install '.[hub]' in a checkout), or give `serve` a running hub with "
+            "GATEWAY_HUB_URL."
         )
 
 

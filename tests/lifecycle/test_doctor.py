@@ -47,11 +47,12 @@ def test_settings_and_versions(stock, tmp_path):
 
 
 def test_a_palace_that_is_missing_or_empty(tmp_path):
-    hub = Hub(tmp_path)
+    hub = Hub(tmp_path, extended=True)
     assert "no palace" in failures(on_primary(hub, "--palace", hub.palace))["palace"]
     assert list(hub.palace.iterdir()) == []
     with hub:
-        assert "no palace" in failures(on_primary(hub, GATEWAY_HUB_URL=hub.url))["hub"]
+        assert "a first drawer" in failures(on_primary(hub, GATEWAY_HUB_URL=hub.url))["hub"]
+        assert not (hub.palace / "chroma.sqlite3").exists()
         hub.write("delete_drawer", drawer_id=hub.add("a", "b", "Soon gone."))
         assert "empty" in findings(on_primary(hub, GATEWAY_HUB_URL=hub.url))["palace"][1]
 

@@ -143,6 +143,7 @@ def test_what_is_missing_is_named_with_its_remedy(tmp_path):
     for nothing in (hub.palace, tmp_path / "typo"):
         assert_refused(serve(hub, "--palace", nothing), "no palace", "mempalace mine")
     assert_refused(run(tmp_path, "hub", "--palace", "typo", env=hub.env), "not a directory")
+    assert_refused(run(tmp_path, "hub", "--palace", hub.home, env=hub.env), "no palace")
     assert list(hub.palace.iterdir()) == [] and not (tmp_path / "typo").exists()
 
 
@@ -158,7 +159,15 @@ def test_a_port_in_use_is_named_before_a_hub_is_started(idle, stock):
     assert "hub_started" not in done.stderr
 
 
-def test_a_writer_that_is_not_registered_is_named_and_not_fought(idle):
+def test_a_second_hub_is_refused_whatever_its_home(idle, tmp_path_factory):
+    other_home = idle.env | {"HOME": str(tmp_path_factory.mktemp("home"))}
+    with idle:
+        done = run(idle.home, "hub", "--palace", idle.palace, "--port", free_port(), env=other_home)
+    assert_refused(done, "already has a hub")
+
+
+def test_a_writer_that_is_not_registered_is_named_and_not_fought(rigs, tmp_path):
+    idle, _ = rigs.seeded_hub("3.11.0", tmp_path)
     with idle:
         next(idle.home.glob(".mempalace/server/*/serverinfo.json")).unlink()
         done = serve(idle, "--palace", idle.palace)
