@@ -19,7 +19,7 @@ from app.hub.supervisor import supervised_hub
 from app.logs import configure_logging
 from app.models.errors import SetupError
 from app.settings import Settings
-from app.web.protocol import BoundedHeadProtocol
+from app.web.protocol import GatewayProtocol
 
 # Longer than Traefik (90 s) and Caddy (120 s) keep an idle connection, so that they close first.
 KEEP_ALIVE_S = 130
@@ -101,7 +101,7 @@ def run(
         create_app(settings, locate),
         host=host,
         port=port,
-        http=BoundedHeadProtocol,
+        http=GatewayProtocol,
         ws="none",
         log_config=None,
         access_log=False,  # it would record every query

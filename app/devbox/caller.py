@@ -65,7 +65,9 @@ def _checked_url(url: str, source: str) -> str:
             return base_url(url)
     except httpx.InvalidURL:
         pass
-    raise SetupError(f"Set {source} to the gateway's address, like https://memory.example.com")
+    raise SetupError(
+        f"Set {source} to the gateway's address, with its scheme: https://memory.example.com"
+    )
 
 
 def _host_name() -> str:

@@ -53,6 +53,10 @@ class InvalidProvenance(GatewayError):
     status, code = 400, "invalid_provenance"
 
 
+class MalformedRequest(GatewayError):
+    status, code = 400, "malformed_request"
+
+
 class Unauthorized(GatewayError):
     status, code = 401, "unauthorized"
 

@@ -55,8 +55,10 @@ class McpEndpoint:
         return self._sessions.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # The SDK refuses a request without Accept, which in HTTP means that anything will do.
-        MutableHeaders(scope=scope).setdefault("accept", "*/*")
+        # The SDK refuses a request without Accept, and the Content-Type that `curl -d` sends.
+        headers = MutableHeaders(scope=scope)
+        headers.setdefault("accept", "*/*")
+        headers["content-type"] = "application/json"
         await self._sessions.handle_request(scope, receive, send)
 
     async def _list_tools(

@@ -78,7 +78,7 @@ def test_the_remote_variables_are_a_fallback_pair(ask, extended):
     }
     assert ask("wings", url="", token="", **remote).returncode == 0
     assert_refused(ask("wings", token="", **remote), "Set MEMPALACE_GATEWAY_TOKEN")
-    assert_refused(ask("wings", url="memory.example.com"), "like https://")
+    assert_refused(ask("wings", url="memory.example.com"), "with its scheme")
 
 
 @pytest.mark.parametrize("on_error", ["fail", "skip"])

@@ -8,6 +8,7 @@ import pytest
 from tests.support import seed
 from tests.support.checks import assert_problem, texts
 from tests.support.processes import TOKEN, clean_environment
+from tests.support.wire import raw, tool_call
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,18 @@ def test_input_as_people_send_it_gives_the_same_answer(stock):
     responses.append(stock.gateway.http.post("/v1/semantic?limit=1", json={"q": "redis"}))
     responses.append(stock.gateway.get("semantic", q="redis", limit=1, room="", on_error="FAIL"))
     assert [texts(response.json()) for response in responses] == [[seed.REDIS_NOTE]] * 5
+
+
+def test_a_url_as_people_type_it_and_mcp_as_curl_sends_it(stock):
+    rest = ["Host: localhost", f"Authorization: Bearer {TOKEN}"]
+    typed = raw(stock.gateway, "GET /v1/verbatim?q=备份 HTTP/1.1", *rest)
+    assert texts(typed.json()) == ["每日复盘和备份"]
+    spaced = raw(stock.gateway, "GET /v1/verbatim?q=two words HTTP/1.1", *rest)
+    assert_problem(spaced, 400, "malformed_request", "%20")
+    call = json.dumps(tool_call("mempalace_verbatim", query="备份"), ensure_ascii=False)
+    as_curl_does = {"Content-Type": "application/x-www-form-urlencoded"}
+    reply = stock.gateway.http.post("/mcp", content=call, headers=as_curl_does).json()
+    assert texts(reply["result"]["structuredContent"]) == ["每日复盘和备份"]
 
 
 @pytest.mark.parametrize(
