@@ -125,7 +125,8 @@ def _status(status: Status) -> str:
 
 def _fenced(text: str) -> str:
     fence = _backticks_around(text, least=3)
-    return f"{fence}text\n{text}\n{fence}"
+    # People read this with curl, and an escape sequence would reach their terminal.
+    return "\n".join([f"{fence}text", visible(text, keep="\t\r\n"), fence])
 
 
 def _code(text: str) -> str:

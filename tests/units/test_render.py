@@ -38,7 +38,8 @@ def test_stored_text_and_names_never_change_the_documents_structure(text, name):
     document = rendered(text, name)
     assert structure(document) == structure(rendered("plain", "plain"))
     (fence,) = (token for token in MarkdownIt().parse(document) if token.type == "fence")
-    assert fence.content == f"{text}\n".replace("\r\n", "\n").replace("\r", "\n")
+    spelled_out = text.translate({code: f"\\u{code:04x}" for code in (0x7, 0x1B, 0x2028, 0x202E)})
+    assert fence.content == f"{spelled_out}\n".replace("\r\n", "\n").replace("\r", "\n")
 
 
 def test_a_drawer_shows_its_ref_file_lines_author_and_date():
