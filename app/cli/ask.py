@@ -147,7 +147,7 @@ def diary(
 
 
 @_mode
-def wings(wing: Wings = None) -> None:
+def wings(wing: Wings = None, cursor: Cursor = None) -> None:
     """Wings and their rooms."""
 
 

@@ -174,7 +174,7 @@ class SemanticRequest(ScopedRequest):
     synonyms: ClassVar = {"q": "query"}
 
     query: Annotated[Query, _TRIMMED] = Field(description="What to look for, in a few words.")
-    source_file: Name | None = Field(None, description="Only this file: its name or stored path.")
+    source_file: Name | None = Field(None, description="Only this file: its name or path.")
     max_distance: Annotated[float, Field(ge=0, le=2), _NUMBER] | None = Field(
         None, description="Drop results further than this. The hub's default is 1.5; 0 is no limit."
     )
@@ -249,7 +249,7 @@ class RecallRequest(Request):
         return self
 
 
-class WingsRequest(Request):
+class WingsRequest(PagedRequest):
     wing: Wings = ()
 
 

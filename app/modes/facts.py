@@ -1,6 +1,7 @@
 """A page of facts with their evidence, for the entity and temporal modes."""
 
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 from pydantic import TypeAdapter
 
@@ -28,10 +29,14 @@ async def page_of_facts(
 ) -> Answer:
     limit = request.limit or DEFAULT_LIMIT
     pager = Pager[StoredFact, FactKey](request, _KEY, lambda fact: fact.key, limit, offset)
-    stream = palace.facts(request.entity, direction, period, pager.after, pager.wanted)
-    facts = await pager.take(stream, palace)
-    if request.entity and not facts:
-        await _note_if_unknown(request.entity, palace)
+
+    async def about(entity: str | None) -> list[StoredFact]:
+        stream = palace.facts(entity, direction, period, pager.after, pager.wanted)
+        return await pager.take(stream, palace)
+
+    facts = await about(request.entity)
+    if request.entity and not facts and (stored := await _respelled(request.entity, palace)):
+        facts = await about(stored)
     sources = await palace.fetch(fact.source_drawer_id for fact in facts if fact.source_drawer_id)
     evidence = {
         drawer_id: _as_evidence(drawer, palace, delivery)
@@ -70,10 +75,16 @@ def _as_evidence(stored: StoredDrawer, palace: Palace, delivery: Delivery) -> Ev
     )
 
 
-async def _note_if_unknown(entity: str, palace: Palace) -> None:
+async def _respelled(entity: str, palace: Palace) -> str | None:
+    """The name in the other Unicode form, if only that is known. Notes an entity that is not."""
     lookup = await palace.look_up_entity(entity)
-    if not lookup.known:
-        palace.caveats.note(
-            NoticeCode.UNKNOWN_ENTITY,
-            f"There is no entity {quote(entity)}.{suggesting(lookup.similar)}",
-        )
+    if lookup.known:
+        return None
+    for spelling in {normalize("NFC", entity), normalize("NFD", entity)} - {entity}:
+        if (await palace.look_up_entity(spelling)).known:
+            return spelling
+    palace.caveats.note(
+        NoticeCode.UNKNOWN_ENTITY,
+        f"There is no entity {quote(entity)}.{suggesting(lookup.similar)}",
+    )
+    return None

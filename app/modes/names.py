@@ -63,9 +63,9 @@ def _resolve(
         caveats.note(NoticeCode.NAME_RESOLVED, f"Used {kind} {quote(alike[0])} for {quote(asked)}.")
         return alike[0]
     nearest = process.extract(asked, sorted(known), scorer=fuzz.WRatio, processor=_plain)
-    caveats.note(
-        unknown, f"There is no {kind} {quote(asked)}.{suggesting([name for name, *_ in nearest])}"
-    )
+    where = " in the wings that were asked" if kind == "room" else ""
+    suggestion = suggesting([name for name, *_ in nearest])
+    caveats.note(unknown, f"There is no {kind} {quote(asked)}{where}.{suggestion}")
     return None
 
 

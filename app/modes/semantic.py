@@ -2,9 +2,10 @@
 
 import heapq
 from itertools import islice
+from pathlib import PureWindowsPath
 
 from app.hub.palace import Palace
-from app.hub.records import Hit, Ranking, Scope, file_name
+from app.hub.records import Hit, Ranking, Scope
 from app.hub.session import together
 from app.models.envelope import Caveats, Drawer, NoticeCode
 from app.models.errors import quote
@@ -67,12 +68,16 @@ async def _best(
 async def _stored_paths(
     request: SemanticRequest, palace: Palace, wing: str | None, room: str | None
 ) -> list[str | None]:
-    """Callers only ever see a file's name, but the hub filters by its whole stored path."""
+    """Callers know a file's name or its path in a project, but the hub filters by the whole
+    stored path."""
     name = request.source_file
-    if name is None or file_name(name) != name:
+    # The Windows flavour knows both separators.
+    if name is None or PureWindowsPath(name).anchor:
         return [name]
     seen = await palace.source_paths(wing, room, request.query)
-    paths = list(dict.fromkeys([name, *(path for path in seen if file_name(path) == name)]))
+    tail = PureWindowsPath(name).parts
+    ending_so = (path for path in seen if PureWindowsPath(path).parts[-len(tail) :] == tail)
+    paths = list(dict.fromkeys([name, *filter(None, ending_so)]))
     if len(seen) >= MAX_RESULTS or len(paths) > MAX_FILES_OF_ONE_NAME:
         palace.caveats.may_miss(
             NoticeCode.NOT_EXHAUSTIVE,

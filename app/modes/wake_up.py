@@ -141,5 +141,6 @@ def _taking_turns(entries: list[Entry]) -> list[Entry]:
 def _note_left_out(caveats: Caveats, count: int) -> None:
     caveats.may_miss(
         NoticeCode.TRUNCATED,
-        f"{count} drawer{'s' * (count != 1)} left out to fit. Search reaches them, and diaries.",
+        f"{count} drawer{'s' * (count != 1)} left out to fit. Search reaches any that is not "
+        "withheld, and diaries.",
     )

@@ -108,5 +108,10 @@ def test_an_early_range_still_has_the_undated_facts_from_the_far_end(stock, exte
 def test_the_whole_timeline_is_the_same_with_and_without_the_extension(stock, extended):
     plain, full = (triples(rig.gateway.every("temporal", limit=37)) for rig in (stock, extended))
     assert plain == full
-    assert len(full) == len(set(full)) == seed.DAILY_FACTS + 7
+    assert len(full) == len(set(full)) == seed.DAILY_FACTS + 8
     assert triples(stock.gateway.ask("temporal", offset=200, limit=2)["results"]) == full[200:202]
+
+
+def test_an_entity_typed_with_a_decomposed_accent(gateway):
+    answer = gateway.ask("entity", entity="zoe\u0308")
+    assert (triples(answer["results"]), codes(answer)) == ([("Zoë", "visited", "Tromsø")], [])

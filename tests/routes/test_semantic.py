@@ -71,9 +71,10 @@ def test_dates_that_the_hub_cannot_search_exhaustively_are_owned_up_to(rigs):
 
 
 def test_source_file_takes_the_name_that_results_show_or_the_stored_path(gateway):
-    for file in ("incidents.md", "/srv/notes/incidents.md"):
+    for file in ("incidents.md", "./notes/incidents.md", "/srv/notes/incidents.md"):
         answer = gateway.ask("semantic", query="deploy error", wing="billing", source_file=file)
         assert (texts(answer), answer["complete"]) == ([seed.ERROR_NOTE], True)
+    assert texts(gateway.ask("semantic", query="deploy", source_file="otes/incidents.md")) == []
 
 
 def test_max_distance_drops_far_results(gateway):

@@ -151,6 +151,7 @@ def _add_facts(hub, ids):
     )  # fmt: skip
     add("svc", "status", "removed", valid_from="2999-01-01")
     add("Marta Kowal", "owns", "svc")
+    add("Zoë", "visited", "Tromsø", valid_from="2017-01-01", valid_to="2017-01-02")
     add("loop", "calls", "loop", valid_from="2018-01-01", valid_to="2018-01-02")
     add("gate", "is", "open", valid_from="2019-03-03T10:00:00Z", valid_to="2019-03-03T12:00:00Z")
     ended = {"valid_from": "2018-02-01", "valid_to": "2018-02-02"}

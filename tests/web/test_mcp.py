@@ -8,6 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support import seed
 from tests.support.checks import codes
+from tests.support.in_process import tool_text, wired
 from tests.support.processes import AUTH
 from tests.support.wire import call_tool, raw, tool_call
 
@@ -178,3 +179,15 @@ def test_broken_messages_are_refused(stock, body):
         "/mcp", content=body, headers={"Content-Type": "application/json"}
     )
     assert response.status_code == 400
+
+
+def test_wings_that_overflow_a_page_are_reached_by_cursor(stock):
+    rooms = {f"room number {number}": 1 for number in range(300)}
+    taxonomy = {"a": rooms, "b": rooms, "c": {"notes": 1}}
+    with wired(stock.hub) as (client, wire):
+        wire.replies["mempalace_get_taxonomy"] = lambda: tool_text({"taxonomy": taxonomy})
+        first = call_tool(client, "mempalace_list_wings")["structuredContent"]
+        second = call_tool(client, "mempalace_list_wings", cursor=first["next_cursor"])
+    pages = first, second["structuredContent"]
+    assert [[wing["wing"] for wing in page["results"]] for page in pages] == [["a"], ["b", "c"]]
+    assert [page["complete"] for page in pages] == [True, True] and not pages[1]["next_cursor"]
