@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from app.demo.model import fetch_model  # noqa: E402
+from tests.support.processes import CACHE  # noqa: E402
 from tests.support.rigs import KINDS, Rigs  # noqa: E402
 
 # Those that need no seeded palace of an older hub, which takes a while to make.
@@ -16,6 +18,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_setupnodes():
+    """Here, or both workers would download it to the same place."""
+    fetch_model(CACHE / "model")
 
 
 @pytest.hookimpl(wrapper=True)
