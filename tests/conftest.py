@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -35,6 +37,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(half))
     yield
     items.sort(key=lambda item: item.path.name == "test_audit.py")
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        terminalreporter.line(f"{reason} ({count} tests)")
 
 
 @pytest.fixture(scope="session")

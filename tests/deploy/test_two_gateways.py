@@ -9,11 +9,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.deploy.proxies import PUBLIC, Caddy
 from tests.support import seed
-from tests.support.checks import program, texts, triples
+from tests.support.checks import program, skip_unless_in_ci, texts, triples
 from tests.support.processes import Hub, free_port, wait_until
 
 NOBODY = 65534
@@ -41,6 +42,10 @@ def postgres():
 
 @pytest.fixture(scope="module")
 def hub(postgres, tmp_path_factory):
+    available = "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
+    with psycopg.connect(postgres) as database:
+        if not database.execute(available).fetchone():
+            skip_unless_in_ci("this PostgreSQL has no pgvector")
     backend = {"MEMPALACE_BACKEND": "pgvector", "MEMPALACE_PGVECTOR_DSN": postgres}
     with Hub(tmp_path_factory.mktemp("pgvector"), extended=True, env=backend) as hub:
         redis = hub.add("billing", "decisions", seed.REDIS_NOTE)
