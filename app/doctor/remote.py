@@ -5,6 +5,7 @@ from typing import Any
 from app.devbox.caller import Caller
 from app.devbox.client import CallFailed, call
 from app.doctor.report import Report, examine_answers
+from app.models.errors import OUTAGE_CODES
 
 # In the order in which a request meets them: all before the one that failed have passed.
 STAGES = {
@@ -12,7 +13,6 @@ STAGES = {
     "host": ("the gateway serves this name", ("host_not_allowed", "invalid_provenance")),
     "token": ("accepted", ("unauthorized",)),
 }
-HUB_CODES = ("hub_error", "hub_timeout", "hub_unavailable", "hub_incompatible", "overloaded")
 
 
 def examine_remote(caller: Caller, report: Report) -> None:
@@ -24,7 +24,7 @@ def examine_remote(caller: Caller, report: Report) -> None:
         status = ask("status", {})
     except CallFailed as failure:
         failed = next((name for name, (_, codes) in STAGES.items() if failure.code in codes), None)
-        failed = failed or ("hub" if failure.code in HUB_CODES else "proxy")
+        failed = failed or ("hub" if failure.code in OUTAGE_CODES else "proxy")
         _report_stages_before(failed, report)
         report.fail(failed, failure)
         return

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from rapidfuzz import fuzz, process, utils
+from app.matching.names import similar_entities
 
 # '~' sorts after every date: it puts undated facts last and makes an end date include its day.
 _KEY = "coalesce(t.valid_from, '~'), s.name, t.predicate, o.name, coalesce(t.valid_to, '~')"
@@ -56,7 +56,4 @@ def entities(graph: sqlite3.Connection, entity: str, entity_id: str) -> dict[str
     if graph.execute("SELECT 1 FROM entities WHERE id = ?", [entity_id]).fetchone():
         return {"known": True}
     names = [name for (name,) in graph.execute("SELECT name FROM entities ORDER BY name")]
-    alike = process.extract(
-        entity, names, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=70
-    )
-    return {"known": False, "similar": [name for name, *_ in alike]}
+    return {"known": False, "similar": similar_entities(entity, names)}

@@ -1,1 +1,1 @@
-"""What counts as a verbatim match. Shared, so that gateway and extension cannot disagree."""
+"""How texts and names are matched. Shared, so that gateway and extension cannot disagree."""

@@ -129,5 +129,8 @@ class HubTimeout(MemoryUnavailable):
     status, code = 504, "hub_timeout"
 
 
+OUTAGE_CODES = tuple(error.code for error in MemoryUnavailable.__subclasses__())
+
+
 class SetupError(Exception):
     """A command cannot go on. The message is for the person who typed it, and names the remedy."""

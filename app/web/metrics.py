@@ -7,6 +7,7 @@ import prometheus_client as prometheus
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from app import __version__
+from app.models.errors import OUTAGE_CODES
 from app.modes.catalog import MODES
 from app.web.exchange import Exchange
 
@@ -22,14 +23,7 @@ REFUSALS = (
     "request_timeout",
     "overloaded",
 )
-FAILURES = (
-    "internal_error",
-    "hub_error",
-    "hub_timeout",
-    "hub_unavailable",
-    "hub_incompatible",
-    "overloaded",
-)
+FAILURES = ("internal_error", *OUTAGE_CODES)
 
 prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
 

@@ -13,16 +13,12 @@ import pytest
 from app.hub.discovery import missing_model_files
 from tests.lifecycle.test_demo import answers_to_printed_commands, demo
 from tests.support.checks import program
+from tests.support.commands import checked
 from tests.support.processes import ROOT, TOKEN, Process, clean_environment, free_port
 from tests.support.text import replaced
 from tests.support.wire import call_tool
 
 UV = Path(sys.executable).with_name("uv")
-
-
-def checked(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture

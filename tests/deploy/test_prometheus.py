@@ -1,11 +1,11 @@
 import json
 import re
 import shutil
-import subprocess
 
 import httpx
 
 from tests.support.checks import program
+from tests.support.commands import checked
 from tests.support.processes import ROOT, Process, free_port, wait_until
 from tests.support.tokens import METRICS_TOKEN, PREVIOUS_TOKEN
 from tests.support.wire import call_tool
@@ -14,10 +14,7 @@ DEPLOY = ROOT / "deploy"
 
 
 def promtool(*arguments, stdin=""):
-    done = subprocess.run(
-        [program("promtool"), *arguments], input=stdin, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = checked(program("promtool"), *arguments, input=stdin)
     return done.stdout + done.stderr
 
 

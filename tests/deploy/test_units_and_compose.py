@@ -10,6 +10,7 @@ import pytest
 from app.settings import Settings
 from tests.support import seed
 from tests.support.checks import program, texts
+from tests.support.commands import checked
 from tests.support.processes import (
     AUTH,
     COMMAND,
@@ -27,9 +28,9 @@ UNITS = ROOT / "deploy/systemd"
 INSTALLED = "/opt/mempalace-gateway/bin/mempalace-gateway"
 
 
-def checked(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+def without_warnings(*command, **options):
+    done = checked(*command, **options)
+    assert done.stderr == ""
     return done.stdout
 
 
@@ -39,8 +40,10 @@ def checked(*command, **options):
 def test_systemd_accepts_the_unit_and_rates_it_as_hardened(tmp_path, name, exposure):
     unit = tmp_path / name.replace("@", "@kim")
     unit.write_text((UNITS / name).read_text().replace(INSTALLED, COMMAND))
-    assert checked(program("systemd-analyze"), "verify", unit) == ""
-    checked("systemd-analyze", "security", "--offline=true", f"--threshold={exposure}", unit)
+    assert without_warnings(program("systemd-analyze"), "verify", unit) == ""
+    without_warnings(
+        "systemd-analyze", "security", "--offline=true", f"--threshold={exposure}", unit
+    )
 
 
 def test_the_units_commands_and_the_example_environment_work_together(rigs, tmp_path):
@@ -98,7 +101,7 @@ def services(tmp_path):
         "hub_token": HUB_TOKEN,
     }.items():
         (tmp_path / name).write_text(token + "\n")
-    config = checked(program("docker-compose"), "config", "--format", "json", cwd=folder)
+    config = without_warnings(program("docker-compose"), "config", "--format", "json", cwd=folder)
     return json.loads(config.replace("/run/secrets", str(tmp_path)))["services"]
 
 

@@ -1,13 +1,13 @@
 import itertools
 import re
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 
 import pytest
 
 from app.extension.core.compatibility import PRIVATE_NAMES
+from tests.support.commands import checked
 from tests.support.processes import ROOT, Hub
 from tests.support.seed import seed
 
@@ -22,10 +22,7 @@ QUERIES = [
 
 def in_the_hubs_python(home, code):
     hub = Hub(home)
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=hub.env, cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    done = checked(sys.executable, "-c", code, env=hub.env, cwd=ROOT)
     return done.stderr  # the core points standard output there
 
 

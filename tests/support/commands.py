@@ -1,4 +1,4 @@
-"""Running `mempalace-gateway` as a user would."""
+"""Running `mempalace-gateway` as a user would, and the programs around it."""
 
 import subprocess
 
@@ -14,6 +14,13 @@ def run(folder, *arguments, env=None, **variables):
         text=True,
         timeout=120,
     )
+
+
+def checked(*command, **options):
+    """Any other program, which must succeed."""
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
 
 
 def assert_refused(done, *namings):

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
 from pydantic import BaseModel
-from rapidfuzz import fuzz, process, utils
 
 from app.hub.records import EntityLookup, FactKey, StoredFact, entity_id
 from app.hub.session import USE_EXTENSION, Session
 from app.hub.tools import ReadTool
+from app.matching.names import similar_entities
 from app.models.dates import AFTER_ALL_TIMES, Period
 from app.models.envelope import NoticeCode
 
@@ -60,10 +60,7 @@ async def look_up_entity(session: Session, entity: str) -> EntityLookup:
     # No tool lists entities, so misspellings can only be compared with a sample.
     sample = (await session.call(ReadTool.KG_TIMELINE, _Timeline)).timeline
     names = sorted({name for fact in sample for name in (fact.subject, fact.object)})
-    alike = process.extract(
-        entity, names, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=70
-    )
-    return EntityLookup(known=False, similar=partial + [name for name, *_ in alike])
+    return EntityLookup(known=False, similar=partial + similar_entities(entity, names))
 
 
 async def _about(session: Session, entity: str) -> list[StoredFact]:

@@ -1,0 +1,12 @@
+"""Which entities to suggest for a name that the graph does not have."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process, utils
+
+
+def similar_entities(asked: str, names: Sequence[str]) -> list[str]:
+    alike = process.extract(
+        asked, names, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=70
+    )
+    return [name for name, *_ in alike]
