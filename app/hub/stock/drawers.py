@@ -8,12 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 from app.hub import failures
 from app.hub.records import StoredDrawer
-from app.hub.session import Session, together
+from app.hub.session import Session
 from app.hub.tools import ReadTool
 
 # At the core's 100,000 characters a drawer, this many still fit one reply.
 BATCH = 50
-AT_ONCE = 2
 
 
 class _Batch(BaseModel):
@@ -38,16 +37,14 @@ async def _rows(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]
 
 
 async def _ask_for(session: Session, ids: list[str]) -> dict[str, StoredDrawer]:
-    in_bulk = session.capabilities.has(ReadTool.GET_DRAWERS)
-    size = BATCH if in_bulk else AT_ONCE
     found: list[StoredDrawer | None] = []
-    for start in range(0, len(ids), size):
-        batch = ids[start : start + size]
-        if in_bulk:
+    if session.capabilities.has(ReadTool.GET_DRAWERS):
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
             reply = await session.call(ReadTool.GET_DRAWERS, _Batch, drawer_ids=batch)
             found += map(_read_item, reply.results)
-        else:
-            found += await together(_one_or_rejoined(session, drawer_id) for drawer_id in batch)
+    else:
+        found += [await _one_or_rejoined(session, drawer_id) for drawer_id in ids]
     return {drawer.drawer_id: drawer for drawer in found if drawer}
 
 

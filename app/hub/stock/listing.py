@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from app.hub.records import DIARY_ROOM, Entry, Filing, Outline, Scope, StoredDrawer
 from app.hub.session import USE_EXTENSION, Session
-from app.hub.stock.drawers import AT_ONCE, BATCH, fetch
+from app.hub.stock.drawers import BATCH, fetch
 from app.hub.stock.names import is_filterable, require_filterable
 from app.hub.tools import ReadTool
 from app.models.dates import Window
@@ -59,7 +59,7 @@ async def newest(
             )
     filings = (e.filing for e in entries if scope.agent in (None, e.label("agent")))
     ids = [filing[1] for filing in sorted(filings, reverse=True) if not after or filing < after]
-    size = min(wanted, BATCH) if session.capabilities.has(ReadTool.GET_DRAWERS) else AT_ONCE
+    size = min(wanted, BATCH) if session.capabilities.has(ReadTool.GET_DRAWERS) else 1
     for start in range(0, len(ids), size):
         batch = ids[start : start + size]
         found = await fetch(session, batch)
