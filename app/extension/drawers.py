@@ -77,10 +77,10 @@ def newest(store: Store, scope: Scope, after: Position | None, limit: int) -> di
 
 
 def outline(
-    store: Store, scope: Scope, without_room: str, first_rooms: Sequence[str], limit: int
+    store: Store, scope: Scope, without_room: str, first_prefixes: Sequence[str], limit: int
 ) -> dict[str, Any]:
     """The count of all drawers, and without their text those that come up first when rooms take
-    turns: `limit` from the first rooms, and as many from the others."""
+    turns: `limit` from the rooms whose names start so, and as many from the others."""
     out_of_time = False
     chunks: Counter[Head] = Counter()
     try:
@@ -92,8 +92,13 @@ def outline(
         if head.room != without_room and not is_bookkeeping(head.drawer_id, head.room):
             rooms[head.wing, head.room].append(head)
     chosen: list[Head] = []
+    prefixes = tuple(first_prefixes)
     for first in (True, False):
-        group = (heads for (_, room), heads in rooms.items() if (room in first_rooms) == first)
+        group = (
+            heads
+            for (_, room), heads in rooms.items()
+            if room.lower().startswith(prefixes) == first
+        )
         chosen += islice(filter(None, chain.from_iterable(zip_longest(*group))), limit)
     entries = [
         {

@@ -39,13 +39,15 @@ def public_tools(open_store: OpenStore, *, tuned: bool) -> dict[str, Tool]:
 
     def outline(
         without_room: str,
-        first_rooms: list[str],
+        first_prefixes: list[str],
         limit: int,
         seconds: float,
         wing: str | None = None,
     ) -> dict[str, Any]:
         scope = Scope([wing] if wing else [])
-        return drawers.outline(open_store(seconds), scope, without_room, first_rooms, _cap(limit))
+        return drawers.outline(
+            open_store(seconds), scope, without_room, first_prefixes, _cap(limit)
+        )
 
     return {
         "gateway_about": about,

@@ -92,14 +92,14 @@ async def facts(
 
 
 async def outline(
-    session: Session, wing: str | None, first_rooms: Sequence[str], wanted: int
+    session: Session, wing: str | None, first_prefixes: Sequence[str], wanted: int
 ) -> Outline:
     found = await session.call(
         ReadTool.OUTLINE,
         _Outline,
         wing=wing,
         without_room=DIARY_ROOM,
-        first_rooms=first_rooms,
+        first_prefixes=first_prefixes,
         limit=wanted,
         seconds=session.budget.seconds_left(share=0.5),  # the drawers are still to be fetched
     )

@@ -1,11 +1,11 @@
 """One request's view of the palace, the same for every hub.
 
 This is the only way for a mode to reach a drawer or a fact, and the one place where withholding
-is applied: what a mode pages, counts and writes cursors for has already passed it.
+is applied: what a mode pages and writes cursors for has already passed it.
 """
 
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -136,11 +136,16 @@ class Palace:
             if self._may_list(drawer, scope):
                 yield drawer
 
-    async def outline(self, wing: str | None, first_rooms: Sequence[str], wanted: int) -> Outline:
-        """A wing's rooms but for its diary. If not all can be read, `first_rooms` are preferred."""
+    async def outline(
+        self, wing: str | None, first_prefixes: tuple[str, ...], wanted: int
+    ) -> Outline:
+        """A wing's rooms but for its diary, with preference for those whose names start so."""
         if self.capabilities.has(ReadTool.OUTLINE):
-            return await extended.outline(self._session, wing, first_rooms, wanted)
-        return await stock_listing.outline(self._session, wing, first_rooms)
+            return await extended.outline(self._session, wing, first_prefixes, wanted)
+        taxonomy = self.remembered_taxonomy() or await self.taxonomy()
+        rooms = {room for name, rooms in taxonomy.items() if wing in (None, name) for room in rooms}
+        first_rooms = (room for room in rooms if room.lower().startswith(first_prefixes))
+        return await stock_listing.outline(self._session, wing, sorted(first_rooms, reverse=True))
 
     async def facts(
         self, entity: str | None, direction: str, period: Period, after: FactKey | None, wanted: int

@@ -72,7 +72,6 @@ async def wake_up(request: WakeUpRequest, palace: Palace, delivery: Delivery) ->
 
 
 async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[list[Entry], int]:
-    taxonomy = palace.remembered_taxonomy() or await palace.taxonomy()
     entries: list[Entry] = []
     total = 0
     for wing in wings or (None,):
@@ -81,9 +80,7 @@ async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[
                 NoticeCode.NOT_EXHAUSTIVE, "Not every wing could be read. Ask for fewer at a time."
             )
             break
-        rooms = {room for name, rooms in taxonomy.items() if wing in (None, name) for room in rooms}
-        first_rooms = sorted(filter(_comes_first, rooms), reverse=True)
-        outline = await palace.outline(wing, first_rooms, wanted)
+        outline = await palace.outline(wing, FIRST_ROOMS, wanted)
         entries += outline.entries
         total += outline.total
     return entries, total
