@@ -109,7 +109,12 @@ def outline(
         }
         for head in chosen
     ]
-    return {"entries": entries, "total": sum(map(len, rooms.values())), "out_of_time": out_of_time}
+    return {
+        "entries": entries,
+        "total": sum(map(len, rooms.values())),
+        "diary_entries": sum(head.room == without_room for head in chunks),
+        "out_of_time": out_of_time,
+    }
 
 
 def _texts(

@@ -144,6 +144,7 @@ class Outline(BaseModel):
 
     entries: list[Entry]
     total: int
+    diary_entries: int  # which are in neither
 
 
 class StoredFact(BaseModel):

@@ -102,6 +102,7 @@ class NoticeCode(StrEnum):
     NOT_EXHAUSTIVE = "not_exhaustive"
     TRUNCATED = "truncated"
     TIME_RAN_OUT = "time_ran_out"
+    DIARIES_LEFT_OUT = "diaries_left_out"
     QUERY_SHORTENED = "query_shortened"
     NAME_RESOLVED = "name_resolved"
     UNKNOWN_WING = "unknown_wing"

@@ -73,7 +73,7 @@ async def wake_up(request: WakeUpRequest, palace: Palace, delivery: Delivery) ->
 
 async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[list[Entry], int]:
     entries: list[Entry] = []
-    total = 0
+    total = diary_entries = 0
     for wing in wings or (None,):
         if palace.budget.bytes_left < MAX_READ_BYTES / 2:
             palace.caveats.may_miss(
@@ -83,6 +83,12 @@ async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[
         outline = await palace.outline(wing, FIRST_ROOMS, wanted)
         entries += outline.entries
         total += outline.total
+        diary_entries += outline.diary_entries
+    if diary_entries:
+        palace.caveats.note(
+            NoticeCode.DIARIES_LEFT_OUT,
+            f"Diary entries left out: {diary_entries}. Search and the diary mode reach them.",
+        )
     return entries, total
 
 
@@ -139,5 +145,5 @@ def _note_left_out(caveats: Caveats, count: int) -> None:
     caveats.may_miss(
         NoticeCode.TRUNCATED,
         f"{count} drawer{'s' * (count != 1)} left out to fit. Search reaches any that is not "
-        "withheld, and diaries.",
+        "withheld.",
     )

@@ -16,6 +16,8 @@ def rooms(answer):
 def test_decisions_are_not_crowded_out_by_diaries(gateway):
     answer = gateway.ask("wake-up", wing="busy")
     assert (texts(answer), answer["complete"]) == (seed.DECISIONS[::-1], True)
+    assert codes(answer) == ["diaries_left_out"]
+    assert answer["notices"][0]["message"].startswith("Diary entries left out: 120.")
 
 
 @pytest.mark.parametrize("max_chars", [1000, 1500, 4000])

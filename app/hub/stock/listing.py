@@ -107,8 +107,9 @@ async def outline(session: Session, wing: str | None, first_rooms: Sequence[str]
     for room, offset in further[: OUTLINE_PAGES - 1]:
         page = await session.if_time_allows(list_page(session, wing, room, ANY_TIME, offset))
         listed += page.drawers if page else []
-    entries = [e for e in _once_each(listed) if e.room != DIARY_ROOM and not e.is_bookkeeping]
-    return Outline(entries=entries, total=len(entries))
+    drawers = [entry for entry in _once_each(listed) if not entry.is_bookkeeping]
+    entries = [entry for entry in drawers if entry.room != DIARY_ROOM]
+    return Outline(entries=entries, total=len(entries), diary_entries=len(drawers) - len(entries))
 
 
 async def _walk(
