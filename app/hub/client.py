@@ -27,6 +27,7 @@ CallObserver = Callable[[str, str, float], None]  # tool, outcome, seconds
 class Endpoint:
     url: str
     token: str | None = field(default=None, repr=False)
+    log_name: str | None = None  # where a hub that we started logs, as messages may spell it
 
 
 @dataclass

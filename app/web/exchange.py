@@ -16,6 +16,7 @@ class Exchange:
     provenance: Provenance
     route: str
     credential: Credential | None = None
+    token_wings: tuple[str, ...] | None = None  # the wings that a device token is limited to
     mode: str = "none"
     over_mcp: bool = False
     envelope: AnyEnvelope | None = None
