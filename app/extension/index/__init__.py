@@ -1,0 +1,1 @@
+"""A search index of the palace, held in the hub's memory."""

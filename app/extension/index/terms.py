@@ -1,0 +1,104 @@
+"""Turn text into terms: the units by which a query and a stored text are matched.
+
+A word gives a few terms, such as its stem and its first letters, so that another form of the
+word matches in part. Only a word's script is looked at. No language is guessed.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+
+from Stemmer import Stemmer
+
+PREFIX_LETTERS = 4
+
+# Python's \w leaves out combining marks, which Hindi, Thai and others write their vowels with.
+_MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c).startswith("M"))
+_SYLLABIC = (
+    r"\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
+)
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
+_SEMITIC = r"\u0590-\u06ff"  # Hebrew, Arabic
+
+# Characters that a writer may add or leave out: soft hyphens, joiners, variation selectors,
+# Hebrew and Arabic vowel signs, and the Arabic stretching stroke.
+_OPTIONAL = re.compile(
+    r"[\u00ad\u200d\u2060\ufe00-\ufe0f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670]"
+)
+_WORD = re.compile(rf"\w[\w{_MARKS}]*")
+_SCRIPT_RUN = re.compile(
+    rf"(?P<syllabic>[{_SYLLABIC}]+)|(?P<unspaced>[{_UNSPACED}]+)|(?P<semitic>[{_SEMITIC}]+)"
+    rf"|[^{_SYLLABIC}{_UNSPACED}{_SEMITIC}]+"
+)
+_LETTER_WITH_MARKS = re.compile(rf".[{_MARKS}]*")
+_IDENTIFIER_BREAK = re.compile(
+    r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\D)(?=\d)|(?<=\d)(?=\D)"
+)
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans("ıđłøأإآىیةک", "idloاااييهك")  # noqa: RUF001
+_STEMMER_BY_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "DEVANAGARI": "hindi"}
+
+Term = tuple[int, float]  # its hash, and the share of a word that it stands for
+
+
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)))
+
+
+class Analyzer:
+    """Finds the terms of words. Its stemmers have state, so threads must not share one."""
+
+    def __init__(self) -> None:
+        self._english = Stemmer("english", 0)
+        self._stemmers = {script: Stemmer(name, 0) for script, name in _STEMMER_BY_SCRIPT.items()}
+
+    def terms(self, word: str) -> list[Term]:
+        found = self._identifier(word) if word.isascii() else self._mixed_scripts(word)
+        return [(zlib.crc32(term.encode()), share) for term, share in found]
+
+    def _mixed_scripts(self, word: str) -> Iterator[tuple[str, float]]:
+        for match in _SCRIPT_RUN.finditer(word):
+            run = match[0]
+            if match["syllabic"]:
+                yield from _letter_groups(list(run), sizes=(1, 2), share=1 / 3)
+            elif match["unspaced"]:
+                yield from _letter_groups(
+                    _LETTER_WITH_MARKS.findall(run), sizes=(2, 3), share=1 / 6
+                )
+            elif match["semitic"]:
+                # Articles and prepositions join the front of a word, so its start tells little.
+                letters = list(f" {run.translate(_PLAIN_LETTERS)} ")
+                yield from _letter_groups(letters, sizes=(3,), share=1 / len(run))
+            else:
+                yield from self._identifier(run)
+
+    def _identifier(self, word: str) -> Iterator[tuple[str, float]]:
+        """The terms of each part of `snake_case` or `camelCase`, and of the parts joined."""
+        parts = [part.casefold() for part in _IDENTIFIER_BREAK.split(word) if part]
+        if len(parts) > 1:
+            yield self._stem("".join(parts)), 1
+        for part in parts:
+            yield self._stem(part), 1 / 2
+            yield _without_accents(part)[:PREFIX_LETTERS] + "*", 1 / 2
+
+    def _stem(self, word: str) -> str:
+        if word.isascii():
+            return str(self._english.stemWord(word))
+        script = unicodedata.name(word[0], "").partition(" ")[0]
+        return _without_accents(self._stemmers.get(script, self._english).stemWord(word))
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
+
+
+def _letter_groups(
+    letters: list[str], sizes: tuple[int, ...], share: float
+) -> Iterator[tuple[str, float]]:
+    """Overlapping groups of letters, for scripts in which spaces do not set words apart."""
+    for size in sizes:
+        for start in range(max(len(letters) - size, 0) + 1):
+            yield "".join(letters[start : start + size]), share
