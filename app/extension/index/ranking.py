@@ -7,14 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.extension.index.terms import Analyzer, split_words
+from app.extension.index.terms import query_terms
 from app.extension.index.vectors import VectorIndex
 from app.extension.index.words import WordIndex
 
 # BM25's usual constants.
 SATURATION = 1.2
 LENGTH_PENALTY = 0.75
-QUERY_TERMS = 256
+
+FULL_EVIDENCE = 2  # a match on two words that no other row has is as sure as words get
+NEAREST_ROWS = 10  # the rows that show whether meaning and words agree
+LEAST_WORD_WEIGHT = 0.1
+CONTEXT_SHARE = 0.25
+CONTEXT_ROWS = 100  # only this many of the best rows lift the rest of their files
 
 Floats = NDArray[np.float32]
 
@@ -30,7 +35,7 @@ class Candidates(NamedTuple):
 class Scores(NamedTuple):
     """One entry for each candidate."""
 
-    relevance: Floats  # higher is better; -inf when there is no vector and no shared word
+    relevance: Floats  # higher is better; -inf if the query has no vector and shares no word
     similarity: Floats  # the cosine; NaN when the row or the query has no vector
 
 
@@ -59,21 +64,105 @@ class Ranker:
         self._vectors.drop(np.asarray(slots, np.intp))
 
     def rank(self, query: str, vector: Floats | None, candidates: Candidates) -> Scores:
+        """Every statistic comes from the candidates, so other rows have no influence."""
         slots = np.asarray(candidates.slots, np.intp)
         similarity = self._vectors.cosines(vector, slots)
         if not len(slots):
             return Scores(similarity, similarity)
-        analyzer = Analyzer()
-        shares = dict(term for word in split_words(query) for term in analyzer.terms(word))
-        terms = list(shares)[:QUERY_TERMS]
-        lengths = self._words.lengths(slots)
-        damping = SATURATION * (
-            1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths / max(lengths.mean(), 1)
-        )
-        words = np.zeros(len(slots), np.float32)
-        for term, (positions, counts) in zip(terms, self._words.find(terms, slots), strict=True):
-            rarity = math.log((len(slots) + 1) / (len(positions) + 0.5))
-            words[positions] += shares[term] * rarity * counts / (counts + damping[positions])
-        relevance = np.nan_to_num(similarity) + 0.4 * words / (words.max() or 1)
-        relevance[np.isnan(similarity) & (words == 0)] = -np.inf
+        words, query_weight = self._score_words(query, slots)
+        shares_no_word = words == 0
+        _add_file_openings(words, candidates)
+        relevance = _blend(similarity, words, query_weight)
+        _add_context(relevance, candidates)
+        if vector is None:
+            relevance[shares_no_word] = -np.inf
         return Scores(relevance, similarity)
+
+    def _score_words(self, query: str, slots: NDArray[np.intp]) -> tuple[Floats, float]:
+        """BM25 for each row, and the score of an average row that held each term once.
+
+        The unit is one word that no other row has.
+        """
+        shares = query_terms(query)
+        lengths = self._words.lengths(slots)
+        average_length = max(int(lengths.sum()) / len(slots), 1)
+        damping = lengths.astype(np.float32)
+        damping *= SATURATION * LENGTH_PENALTY / average_length
+        damping += SATURATION * (1 - LENGTH_PENALTY)
+        scores, query_weight = np.zeros(len(slots), np.float32), 0.0
+        matches = self._words.find(list(shares), slots)
+        for share, (positions, counts) in zip(shares.values(), matches, strict=True):
+            weight = share * _rarity(len(positions), len(slots))
+            query_weight += weight
+            gains = counts * np.float32(weight * (SATURATION + 1))
+            np.add.at(scores, positions, gains / (counts + damping.take(positions)))
+        return scores, query_weight
+
+
+def _rarity(holders: int, rows: int) -> float:
+    """BM25's inverse document frequency, scaled so that a term of only one row has 1."""
+    return math.log((rows + 1) / (max(holders, 1) + 0.5)) / math.log((rows + 1) / 1.5)
+
+
+def _add_file_openings(words: Floats, candidates: Candidates) -> None:
+    """A file's first part has its title or date, which the later parts do not repeat."""
+    files, is_opening = candidates.files, candidates.parts == 0
+    openings = np.flatnonzero(is_opening & (words > 0) & (files != 0))
+    credit = np.zeros(files.max() + 1, np.float32)
+    np.maximum.at(credit, files[openings], CONTEXT_SHARE * words[openings])
+    words += credit.take(files) * ~is_opening
+
+
+def _blend(similarity: Floats, words: Floats, query_weight: float) -> Floats:
+    """The cosine plus the word score, which counts for more when the cosine has missed it."""
+    best_score = float(words.max())
+    if best_score == 0:
+        return np.nan_to_num(similarity)
+    words = words / best_score
+    strength = min(best_score / min(query_weight, FULL_EVIDENCE), 1)
+    no_vector = np.isnan(similarity)
+    if no_vector.all():
+        return strength * words
+
+    meaning = similarity.copy()
+    meaning[no_vector] = -np.inf
+    nearest = words[_best(meaning, NEAREST_ROWS)]
+    agreement = float(np.sort(nearest).mean())  # sorted, so that it rounds alike in any order
+    # A row with no vector is taken to be as near in meaning as its words suggest.
+    meaning[no_vector] = strength * words[no_vector] * max(meaning.max(), 0)
+    return meaning + strength * max((1 - agreement) ** 2, LEAST_WORD_WEIGHT) * words
+
+
+def _add_context(relevance: Floats, candidates: Candidates) -> None:
+    """Move each row toward the best row of its file, and toward a better row beside it."""
+    files = candidates.files
+    leaders = _best(relevance, CONTEXT_ROWS)
+    leaders = leaders[files[leaders] != 0]
+    if not len(leaders):
+        return
+    best_in_file = np.full(files.max() + 1, -np.inf, np.float32)
+    np.maximum.at(best_in_file, files[leaders], relevance[leaders])
+    rows = np.flatnonzero(np.isfinite(best_in_file).take(files))
+
+    # Several rows may claim one place in a file. The best of them speaks for it.
+    places, place_of_leader = np.unique(_places(candidates, leaders), return_inverse=True)
+    best_at_place = np.full(len(places), -np.inf, np.float32)
+    np.maximum.at(best_at_place, place_of_leader, relevance[leaders])
+    own, own_places = relevance[rows], _places(candidates, rows)
+    best_nearby = own
+    for beside in (own_places - 1, own_places + 1):
+        found = places.searchsorted(beside).clip(max=len(places) - 1)
+        neighbours = np.where(places[found] == beside, best_at_place[found], own)
+        best_nearby = np.maximum(best_nearby, neighbours)
+    relevance[rows] += CONTEXT_SHARE * ((best_in_file[files[rows]] - own) + (best_nearby - own))
+
+
+def _places(candidates: Candidates, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    """Numbers that differ by one only for parts that follow each other in a file."""
+    return (candidates.files[rows].astype(np.int64) << 32) + candidates.parts[rows]
+
+
+def _best(scores: Floats, count: int) -> NDArray[np.intp]:
+    """The positions of the highest scores. Ties are all kept, so that order plays no part."""
+    cut = max(len(scores) - count, 0)
+    return np.flatnonzero(scores >= np.partition(scores, cut)[cut])

@@ -12,6 +12,14 @@ from collections.abc import Iterator
 from Stemmer import Stemmer
 
 PREFIX_LETTERS = 4
+QUERY_TERMS = 200  # bounds the cost of a search
+
+# Words that frame a question. Notes and code seldom use some of them, so they would look telling.
+_FUNCTION_WORDS = frozenset(
+    """a about an and are as at be been by can could did do does for from had has have he her his
+    how i in is it its of on or s she should that the their these they this those to was we were
+    what when where which who whom whose why with would you""".split()  # noqa: SIM905
+)
 
 # Python's \w leaves out combining marks, which Hindi, Thai and others write their vowels with.
 _MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c).startswith("M"))
@@ -44,6 +52,17 @@ Term = tuple[int, float]  # its hash, and the share of a word that it stands for
 
 def split_words(text: str) -> list[str]:
     return _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)))
+
+
+def query_terms(query: str) -> dict[int, float]:
+    """The hash of each term to look for, with the share of a word that it stands for."""
+    words = list(dict.fromkeys(split_words(query)))
+    telling = [word for word in words if word.casefold() not in _FUNCTION_WORDS]
+    analyzer = Analyzer()
+    terms = list(dict(term for word in telling or words for term in analyzer.terms(word)).items())
+    # In a long query, the question usually comes before or after the pasted material.
+    del terms[QUERY_TERMS // 2 : -QUERY_TERMS // 2]
+    return dict(terms)
 
 
 class Analyzer:
