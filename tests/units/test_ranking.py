@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pytest
 
-from app.extension.index import vectors, words
+from app.extension.index import ranking, vectors, words
 from app.extension.index.ranking import Candidates, Ranker
 
 
@@ -90,6 +90,39 @@ def test_meaning_decides_when_no_word_is_shared():
     assert scores.similarity == pytest.approx([0.1, 0.8, -0.2], abs=0.01)
 
 
+def test_a_stray_word_does_not_outweigh_meaning():
+    texts = ["Take the car to the garage.", "Tests run automatically.", *["Lunch is at noon."] * 20]
+    assert rank("automobile repair", texts, [0.6] + [0.1] * 21).relevance.argmax() == 0
+
+
+def test_question_words_count_only_when_the_query_has_no_others():
+    texts = ["What is this? Who did it?", "The release is out."]
+    assert rank("what is the release", texts).relevance[0] == -np.inf
+    assert rank("The Who", ["Who sang it?", "lunch"]).relevance[0] > 0
+
+
+def test_rows_gain_from_a_good_row_in_their_file_and_most_beside_it():
+    layout = {"files": [1, 2, 1, 1, 0], "parts": [4, 5, 9, 5, 5]}
+    best, other_file, far, beside, no_file = rank(
+        "", [""] * 5, [0.9] + [0.2] * 4, **layout
+    ).relevance
+    assert best > beside > far > other_file == no_file
+
+
+def test_the_title_of_a_file_counts_for_its_later_parts():
+    texts = [
+        "# Staging",
+        "lunch",
+        "Keep logs a week.",
+        "# Production",
+        "lunch",
+        "Keep logs a year.",
+    ]
+    layout = {"files": [1, 1, 1, 2, 2, 2], "parts": [0, 1, 2] * 2}
+    relevance = rank("keep production logs", texts, **layout).relevance
+    assert relevance.argmax() == 5
+
+
 def test_without_a_vector_only_rows_that_share_a_word_are_relevant():
     scores = rank("backups", ["backups run nightly", "lunch"], files=[1, 1], parts=[0, 1])
     assert scores.relevance[0] > 0
@@ -144,6 +177,8 @@ def test_scores_depend_only_on_the_candidates(seed, monkeypatch):
     monkeypatch.setattr(vectors, "BLOCK_ROWS", 16)
     monkeypatch.setattr(words, "MERGED_POSTINGS", 600)
     monkeypatch.setattr(words, "BATCH_ROWS", 5)
+    monkeypatch.setattr(ranking, "CONTEXT_ROWS", 6)
+    monkeypatch.setattr(ranking, "SAMPLE_STEP", 2)
     chance, generator = random.Random(seed), np.random.default_rng(seed)
     vocabulary = " ".join(NOTES.values()).split()
 

@@ -18,8 +18,9 @@ LENGTH_PENALTY = 0.75
 FULL_EVIDENCE = 2  # a match on two words that no other row has is as sure as words get
 NEAREST_ROWS = 10  # the rows that show whether meaning and words agree
 LEAST_WORD_WEIGHT = 0.1
-CONTEXT_SHARE = 0.25
+CONTEXT_SHARE = 0.25  # how much a row gains from its file's opening, best row and neighbours
 CONTEXT_ROWS = 100  # only this many of the best rows lift the rest of their files
+SAMPLE_STEP = 32  # affects speed only
 
 Floats = NDArray[np.float32]
 
@@ -81,7 +82,7 @@ class Ranker:
     def _score_words(self, query: str, slots: NDArray[np.intp]) -> tuple[Floats, float]:
         """BM25 for each row, and the score of an average row that held each term once.
 
-        The unit is one word that no other row has.
+        A match on one word that no other row has scores about 1.
         """
         shares = query_terms(query)
         lengths = self._words.lengths(slots)
@@ -94,8 +95,10 @@ class Ranker:
         for share, (positions, counts) in zip(shares.values(), matches, strict=True):
             weight = share * _rarity(len(positions), len(slots))
             query_weight += weight
-            gains = counts * np.float32(weight * (SATURATION + 1))
-            np.add.at(scores, positions, gains / (counts + damping.take(positions)))
+            gains = counts.astype(np.float32)
+            gains /= gains + damping.take(positions)
+            gains *= weight * (SATURATION + 1)
+            np.add.at(scores, positions, gains)
         return scores, query_weight
 
 
@@ -110,7 +113,7 @@ def _add_file_openings(words: Floats, candidates: Candidates) -> None:
     openings = np.flatnonzero(is_opening & (words > 0) & (files != 0))
     credit = np.zeros(files.max() + 1, np.float32)
     np.maximum.at(credit, files[openings], CONTEXT_SHARE * words[openings])
-    words += credit.take(files) * ~is_opening
+    np.add(words, credit.take(files), out=words, where=~is_opening)
 
 
 def _blend(similarity: Floats, words: Floats, query_weight: float) -> Floats:
@@ -164,5 +167,11 @@ def _places(candidates: Candidates, rows: NDArray[np.intp]) -> NDArray[np.int64]
 
 def _best(scores: Floats, count: int) -> NDArray[np.intp]:
     """The positions of the highest scores. Ties are all kept, so that order plays no part."""
-    cut = max(len(scores) - count, 0)
-    return np.flatnonzero(scores >= np.partition(scores, cut)[cut])
+    # The best of a sample set a bar that spares sorting most of the scores.
+    positions = np.flatnonzero(scores >= _nth_highest(scores[::SAMPLE_STEP], count))
+    shortlist = scores[positions]
+    return positions[shortlist >= _nth_highest(shortlist, count)]
+
+
+def _nth_highest(scores: Floats, n: int) -> float:
+    return float(np.partition(scores, -n)[-n]) if len(scores) >= n else -math.inf

@@ -23,6 +23,7 @@ _FUNCTION_WORDS = frozenset(
 
 # Python's \w leaves out combining marks, which Hindi, Thai and others write their vowels with.
 _MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c).startswith("M"))
+# Chinese, Japanese and Korean, where one character is a syllable or more.
 _SYLLABIC = (
     r"\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
 )
@@ -30,9 +31,10 @@ _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Kh
 _SEMITIC = r"\u0590-\u06ff"  # Hebrew, Arabic
 
 # Characters that a writer may add or leave out: soft hyphens, joiners, variation selectors,
-# Hebrew and Arabic vowel signs, and the Arabic stretching stroke.
+# Hebrew and Arabic vowel signs, the Arabic stretching stroke, and the Hindi dot for loan sounds.
 _OPTIONAL = re.compile(
-    r"[\u00ad\u200d\u2060\ufe00-\ufe0f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670]"
+    r"[\u00ad\u200d\u2060\ufe00-\ufe0f\u0591-\u05bd\u05bf\u05c1\u05c2"
+    r"\u0640\u064b-\u065f\u0670\u093c]"
 )
 _WORD = re.compile(rf"\w[\w{_MARKS}]*")
 _SCRIPT_RUN = re.compile(
@@ -44,6 +46,7 @@ _IDENTIFIER_BREAK = re.compile(
     r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\D)(?=\d)|(?<=\d)(?=\D)"
 )
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+# Letters that are often typed in a plainer form, though Unicode gives them no accent to remove.
 _PLAIN_LETTERS = str.maketrans("ıđłøأإآىیةک", "idloاااييهك")  # noqa: RUF001
 _STEMMER_BY_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "DEVANAGARI": "hindi"}
 
@@ -88,7 +91,7 @@ class Analyzer:
             elif match["semitic"]:
                 # Articles and prepositions join the front of a word, so its start tells little.
                 letters = list(f" {run.translate(_PLAIN_LETTERS)} ")
-                yield from _letter_groups(letters, sizes=(3,), share=1 / len(run))
+                yield from _letter_groups(letters, sizes=(3, 4), share=1 / (2 * len(run)))
             else:
                 yield from self._identifier(run)
 
@@ -98,14 +101,19 @@ class Analyzer:
         if len(parts) > 1:
             yield self._stem("".join(parts)), 1
         for part in parts:
-            yield self._stem(part), 1 / 2
-            yield _without_accents(part)[:PREFIX_LETTERS] + "*", 1 / 2
+            plain = _without_accents(part)
+            if len(plain) < PREFIX_LETTERS:
+                yield self._stem(part), 1
+            else:
+                yield self._stem(part), 1 / 2
+                yield plain[:PREFIX_LETTERS] + "*", 1 / 2  # the star sets it apart from a stem
+            if plain != part:  # in Vietnamese, for one, accents are all that tell words apart
+                yield part, 1 / 2
 
     def _stem(self, word: str) -> str:
-        if word.isascii():
-            return str(self._english.stemWord(word))
-        script = unicodedata.name(word[0], "").partition(" ")[0]
-        return _without_accents(self._stemmers.get(script, self._english).stemWord(word))
+        if stemmer := self._stemmers.get(unicodedata.name(word[0], "").partition(" ")[0]):
+            return _without_accents(stemmer.stemWord(word))
+        return str(self._english.stemWord(_without_accents(word)))
 
 
 def _without_accents(word: str) -> str:

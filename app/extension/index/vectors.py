@@ -20,10 +20,11 @@ class VectorIndex:
         if not len(slots):
             return
         dimensions = vectors.shape[1]
-        if np.isnan(self._inverse_norms).all() and not self._has_width(dimensions):
+        if not self._has_width(dimensions):
+            if not np.isnan(self._inverse_norms).all():
+                held = self._blocks[0].shape[1]
+                raise ValueError(f"cannot mix vectors of {dimensions} and {held} dimensions")
             self._blocks, self._inverse_norms = [], np.zeros(0, np.float32)
-        elif not self._has_width(dimensions):
-            raise ValueError(f"the index holds no vectors of {dimensions} dimensions")
         while slots.max() >= len(self._inverse_norms):
             self._blocks.append(np.zeros((BLOCK_ROWS, dimensions), np.int8))
             self._inverse_norms = np.pad(
@@ -72,6 +73,6 @@ def _dots(
 ) -> NDArray[np.float64]:
     span = block[rows[0] : rows[-1] + 1]
     if len(rows) < len(span) // 2:  # copying a few rows out is quicker than scanning them all
-        return np.asarray(simsimd.cdist(query, block.take(rows, axis=0), metric="dot"))[0]
-    dots = np.asarray(simsimd.cdist(query, span, metric="dot"))[0]
-    return dots if len(rows) == len(span) else dots.take(rows - rows[0])  # type: ignore[no-any-return]
+        span = block.take(rows, axis=0)
+    dots: NDArray[np.float64] = np.asarray(simsimd.cdist(query, span, metric="dot"))[0]
+    return dots if len(rows) == len(span) else dots.take(rows - rows[0])

@@ -94,23 +94,25 @@ class WordIndex:
     def find(self, terms: Sequence[int], slots: Integers) -> Iterator[Matches]:
         """For each term, which of these slots hold it."""
         # The extra last entry is what DROPPED, being -1, looks up.
-        position_of_slot = np.full(len(self._lengths) + 1, -1, np.intp)
-        position_of_slot[slots] = np.arange(len(slots))
+        position_of_slot = np.full(len(self._lengths) + 1, -1, np.int32)
+        position_of_slot[slots] = np.arange(len(slots), dtype=np.int32)
         hashes = np.array(terms, np.uint32)
         lookups = [
             (segment, position_of_slot.take(segment.slots), segment.spans(hashes))
             for segment in self._segments.values()
         ]
         for _ in terms:
-            positions, counts = [np.zeros(0, np.intp)], [np.zeros(0, np.uint8)]
+            positions, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)]
             for segment, position_of_row, spans in lookups:
                 start, end = next(spans)
                 if start < end:
                     positions.append(position_of_row.take(segment.rows[start:end]))
                     counts.append(segment.counts[start:end])
-            found = np.concatenate(positions)
-            wanted = np.flatnonzero(found >= 0)
-            yield Matches(found.take(wanted), np.concatenate(counts).take(wanted))
+            found = Matches(np.concatenate(positions, dtype=np.intp), np.concatenate(counts))
+            if found.positions.min(initial=0) < 0:
+                wanted = np.flatnonzero(found.positions >= 0)
+                found = Matches(found.positions.take(wanted), found.counts.take(wanted))
+            yield found
 
     def _add(self, segment: Segment) -> None:
         segment_id = next(self._new_ids)
