@@ -6,7 +6,7 @@ OLD_HUBS := .cache/hubs/3.6.0/ready .cache/hubs/3.9.0/ready
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint old-hubs bench soak constraints
+.PHONY: demo test lint old-hubs bench relevance soak constraints
 
 demo: .venv/hub
 	$(BIN)/mempalace-gateway demo $(ARGS)
@@ -25,6 +25,10 @@ old-hubs: $(OLD_HUBS)
 
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.bench $(ARGS)
+
+relevance: .venv/dev
+	$(if $(SETS),,$(error Name a folder of sets: make relevance SETS=DIR))
+	$(BIN)/python -m benchmarks.relevance "$(SETS)" $(ARGS)
 
 soak: .venv/dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)
