@@ -1,0 +1,61 @@
+"""Recognises keys, tokens and passwords in text.
+
+This runs on every drawer that is served, so each pattern waits behind a plain substring search.
+Every pattern reads a bounded distance, which keeps the time linear in the length of the text.
+"""
+
+import re
+from functools import lru_cache
+
+from app.hub.credentials.by_name import has_named_secret
+from app.hub.credentials.by_shape import has_key_or_token
+
+# A long text is read a window at a time, so that its working copies stay small.
+WINDOW_CHARS = 65_536
+OVERLAP_CHARS = 8_192  # more than any pattern needs to see
+_MAX_LINE_CHARS = 1_024
+_MAX_CACHED_CHARS = 256
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,24}+[mK]")
+# Transcripts hold tool output as JSON, sometimes inside more JSON.
+_ESCAPE = re.compile(r"""\\\\{0,7}+([nrte"'/]|u00[0-7][0-9a-fA-F]|x1[bB]|033)""")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"} | dict.fromkeys(("e", "x1b", "x1B", "033"), "\x1b")
+
+
+def holds_credential(text: str) -> bool:
+    if len(text) <= _MAX_CACHED_CHARS:
+        return _short_text_holds_credential(text)
+    if len(text) <= WINDOW_CHARS:
+        return _window_holds_credential(text)
+    for at in range(0, len(text), WINDOW_CHARS):
+        start = _line_start_near(text, at) if at else 0
+        end = _line_start_near(text, at + WINDOW_CHARS + OVERLAP_CHARS)
+        if _window_holds_credential(text[start:end]):
+            return True
+    return False
+
+
+@lru_cache(maxsize=4_096)
+def _short_text_holds_credential(text: str) -> bool:
+    """The same names of wings, rooms and files come up on every page."""
+    return _window_holds_credential(text)
+
+
+def _line_start_near(text: str, at: int) -> int:
+    """A cut inside a line could turn a placeholder into something that looks like a secret."""
+    return max(at, text.find("\n", at, at + _MAX_LINE_CHARS) + 1)
+
+
+def _window_holds_credential(text: str) -> bool:
+    if "\\" in text:
+        text = _ESCAPE.sub(_unescaped, text)
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    # One byte for each character, so that a position means the same in both.
+    ascii_text = text.encode("ascii", "replace")
+    return has_key_or_token(text, ascii_text) or has_named_secret(text, ascii_text.lower().decode())
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if code[0] == "u" else _ESCAPED.get(code, code)
