@@ -5,9 +5,13 @@ import time
 import pytest
 from jose import jwt
 
+from app.models.provenance import Provenance
+from app.web.exchange import Exchange
+from app.web.tokens import AUDIENCE_WITH_WINGS, Keyring, new_device_token
 from tests.support.checks import assert_problem, assert_stamped
 from tests.support.commands import run
 from tests.support.processes import TOKEN
+from tests.support.release_source import run_in_release
 from tests.support.tokens import DEVICE_SECRET, METRICS_TOKEN, PREVIOUS_TOKEN
 
 CLAIMS = {
@@ -91,6 +95,45 @@ def test_device_tokens_are_off_by_default(stock, tmp_path):
     assert "GATEWAY_DEVICE_TOKEN_SECRET" in refused.stderr
 
 
+@pytest.mark.parametrize(
+    ("given", "admitted"),
+    [(None, None), (["work-*", "Büro"], ("work-*", "Büro")), (["a, b", " a "], ("a", "b"))],
+)
+def test_a_token_carries_its_wings(given, admitted):
+    token, _ = new_device_token(DEVICE_SECRET, "box", "pi", 1, given)
+    exchange = Exchange(Provenance(), "/v1/wings")
+    Keyring({}, DEVICE_SECRET, ()).admit([f"Bearer {token}"], exchange)
+    assert (exchange.token_wings, exchange.provenance.trust) == (admitted, "verified")
+
+
+@pytest.mark.parametrize("wings", [[], [" "], ["a*b"]])
+def test_a_bad_list_of_wings_makes_no_token(wings):
+    with pytest.raises(ValueError, match=r"no wing|only at the end"):
+        new_device_token(DEVICE_SECRET, "box", "pi", 1, wings)
+
+
+ADMIT_EACH = """
+import sys
+from app.models.errors import Unauthorized
+from app.models.provenance import Provenance
+from app.web.exchange import Exchange
+from app.web.tokens import Keyring
+
+for token in sys.argv[2:]:
+    try:
+        Keyring({}, sys.argv[1], ()).admit([f"Bearer {token}"], Exchange(Provenance(), "/v1/wings"))
+        print("admitted")
+    except Unauthorized:
+        print("refused")
+"""
+
+
+def test_the_release_refuses_a_token_with_wings_and_no_other(tmp_path):
+    tokens = [new_device_token(DEVICE_SECRET, "box", "pi", 1, w)[0] for w in (None, ["work"])]
+    said = run_in_release(tmp_path, "-c", ADMIT_EACH, DEVICE_SECRET, *tokens)
+    assert said.split() == ["admitted", "refused"]
+
+
 HEADER, _, SIGNATURE = signed().split(".")
 BAD_TOKENS = {
     "expired": signed(exp=1_000_000_000),
@@ -99,6 +142,13 @@ BAD_TOKENS = {
     "another algorithm": signed(algorithm="HS512"),
     "another audience": signed(aud="other"),
     "no audience": signed(without="aud"),
+    "wings in version 1": signed(wings=["work"]),
+    "version 2 without wings": signed(aud=AUDIENCE_WITH_WINGS),
+    "both versions": signed(aud=[CLAIMS["aud"], AUDIENCE_WITH_WINGS], wings=["work"]),
+    **{
+        f"wings that are {wings}": signed(aud=AUDIENCE_WITH_WINGS, wings=wings)
+        for wings in (None, "work", [], [""], [1], [["a"]], {"a": 1}, ["a,b"], ["a*b"], ["a\nb"])
+    },
     "no expiry": signed(without="exp"),
     "no id": signed(without="jti"),
     "no device": signed(without="device"),
