@@ -10,7 +10,8 @@ import typer
 from app.cli.ask import Agent, Device
 from app.cli.primary import Palace, load_settings
 from app.devbox import harnesses
-from app.devbox.caller import Caller
+from app.devbox.caller import Caller, checked_url
+from app.devbox.harnesses import HUB_TOKEN_VARIABLE, Harness
 from app.devbox.merge import merge
 from app.models.errors import SetupError
 
@@ -19,8 +20,18 @@ commands = typer.Typer()
 
 @commands.command()
 def connect(
-    harness: harnesses.Harness,
-    name: Annotated[str, typer.Option(help="The entry's name.")] = "mempalace-gateway",
+    harness: Harness,
+    wing: Annotated[
+        list[str] | None,
+        typer.Option(help="Read only this wing. May be repeated. Else MEMPALACE_WINGS."),
+    ] = None,
+    hub_url: Annotated[
+        str | None,
+        typer.Option(help=f"Give the entry for writes to this hub, with {HUB_TOKEN_VARIABLE}."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Else mempalace-gateway, or mempalace for the hub's entry.")
+    ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Merge it into the config file (opencode and pi).")
     ] = False,
@@ -30,18 +41,39 @@ def connect(
     device: Device = None,
     agent: Agent = None,
 ) -> None:
-    """Print a coding agent's MCP entry for the gateway, or write it."""
+    """Print a coding agent's MCP entry for the gateway or the hub, or write it."""
+    if name is None:
+        name = "mempalace-gateway" if hub_url is None else "mempalace"
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise SetupError("--name may hold letters, digits, _ and -, which every harness accepts.")
     if config and not write:
         raise SetupError("--config names the file for --write. Add --write, or drop --config.")
-    entry = harnesses.entry_for(harness, Caller.from_environment(device=device, agent=agent))
-    if write:
-        usual_files = harnesses.config_files(harness)
-        print(merge([config] if config else usual_files, harnesses.SECTIONS[harness], name, entry))
+    permissions = {}
+    if hub_url is None:
+        caller = Caller.from_environment(device=device, agent=agent, wings=wing)
+        entry = harnesses.gateway_entry(harness, caller)
+    elif wing or device or agent:
+        raise SetupError(
+            "The hub ignores --wing, --device and --agent. Give them to the gateway's entry, in a "
+            "run without --hub-url."
+        )
     else:
-        print(harnesses.snippet(harness, name, entry))
-        print(f"Put this in {harnesses.PASTE_INTO[harness]}.", file=sys.stderr)
+        entry = harnesses.hub_entry(harness, checked_url(hub_url, "--hub-url", "hub"))
+        if harness is Harness.OPENCODE:
+            permissions = harnesses.opencode_permissions(name)
+    if write:
+        usual_files = harnesses.config_files(harness)  # refuses a harness that has none
+        files = [config] if config else usual_files
+        print(merge(files, harnesses.SECTIONS[harness], name, entry, permissions))
+        return
+    print(harnesses.snippet(harness, name, entry, permissions))
+    print(f"Put this in {harnesses.PASTE_INTO[harness]}.", file=sys.stderr)
+    if hub_url is not None and harness is Harness.CLAUDE:
+        print(
+            "Claude Code cannot limit an entry to some tools. To switch off the hub's reads, put "
+            f"this in .claude/settings.json:\n{harnesses.claude_settings(name)}",
+            file=sys.stderr,
+        )
 
 
 @commands.command()

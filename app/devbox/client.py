@@ -10,7 +10,7 @@ from app.devbox.caller import Caller
 from app.models.errors import SetupError
 
 CONNECT_TIMEOUT_S = 5
-# Past the gateway's default deadline, so that its own answer arrives first.
+# Longer than the gateway's default deadline, so that its own answer arrives first.
 DEFAULT_TIMEOUT_S = 15.0
 
 
@@ -19,7 +19,7 @@ class CallFailed(SetupError):
         super().__init__(f"{code}: {detail}")
         self.code = code
         self.detail = detail
-        self.is_outage = is_outage  # as against a mistake, which trying later will not mend
+        self.is_outage = is_outage  # False for a mistake, which trying later will not mend
 
 
 def call(
@@ -45,7 +45,7 @@ def call(
 
 
 def _from_proxy(response: httpx.Response) -> CallFailed:
-    """The gateway stamps all that it sends, so something in front of it sent this."""
+    """Explains a response without the gateway's headers, which a proxy must have sent."""
     status = response.status_code
     if response.is_redirect:
         target = response.url.join(response.headers.get("location", ""))

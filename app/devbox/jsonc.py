@@ -24,10 +24,12 @@ class Document:
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         if not _blanked(_COMMENT, text).strip():
-            text += self._newline * bool(text.strip("\ufeff")) + "{}" + self._newline
+            if text.strip("\ufeff"):
+                text += self._newline  # ends a // comment
+            text += "{}" + self._newline
         self._text = text
         self._uncommented = _blanked(_COMMENT, text)
-        # Plain JSON with every position unchanged, so the standard parser can find our way.
+        # Plain JSON with every position unchanged, so the standard parser can locate members.
         self._plain = _blanked(_TRAILING_COMMA, self._uncommented)
         start, end = len(self._plain) - len(self._plain.lstrip()), len(self._plain.rstrip())
         self._root = Member(json.loads(self._plain), start, end)
@@ -93,5 +95,5 @@ class Document:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """With spaces for the pattern's first group. Its other branch steps over strings."""
+    """Replaces the pattern's first group with spaces. Its other branch skips JSON strings."""
     return pattern.sub(lambda m: re.sub(r"[^\r\n]", " ", m[0]) if m[1] else m[0], text)

@@ -1,7 +1,7 @@
 """`connect --write`: keeps our entry in a harness's config current, and touches nothing else.
 
-An entry that we write carries its own fingerprint, as a header that the gateway ignores. Kept in
-the entry, it cannot get out of step with it, however the file is copied or restored.
+An entry that we write carries a hash of itself, as a header that servers ignore. If the hash no
+longer fits, someone has edited the entry, and we leave it alone.
 """
 
 import hashlib
@@ -9,23 +9,27 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from app.devbox.harnesses import Entry
+from app.devbox.harnesses import PERMISSIONS_SECTION, Entry
 from app.devbox.jsonc import Document
 from app.models.errors import SetupError
 
 FINGERPRINT_HEADER = "X-Gateway-Entry"
 
 
-def merge(files: list[Path], section: str, name: str, entry: Entry) -> str:
-    """Returns what was done, in a sentence."""
+def merge(
+    files: list[Path], section: str, name: str, entry: Entry, permissions: Mapping[str, str]
+) -> str:
+    """Sets the entry, adds the permission rules that are missing, and says what was done."""
     path = (section, name)
     documents = {file: _read(file, path) for file in files if file.exists()}
     holding = (file for file, document in documents.items() if document.find(path))
     file = next(holding, next(iter(documents), files[-1]))
     document = documents.get(file) or Document("")
     signed = _signed(entry)
+    missing = _missing_permissions(file, document, permissions)
     if current := document.find(path):
         headers = current.value.get("headers") if isinstance(current.value, dict) else None
         if not isinstance(headers, dict) or FINGERPRINT_HEADER not in headers:
@@ -33,15 +37,30 @@ def merge(files: list[Path], section: str, name: str, entry: Entry) -> str:
                 f"Left {file} alone: its entry {name} was not written by this command. Remove it, "
                 "or choose another --name."
             )
-        if current.value == signed:
+        if current.value == signed and not missing:
             return f"{name} in {file} is up to date."
         if current.value != _signed(current.value) or document.has_comments_in(current):
             return (
                 f"Left {file} alone: its entry {name} has been edited by hand. Remove it to have "
                 "it follow the environment again."
             )
-    _replace(file, document.with_value(path, signed))
+    text = document.with_value(path, signed)
+    for tool in missing:
+        text = Document(text).with_value((PERMISSIONS_SECTION, tool), permissions[tool])
+    _replace(file, text)
     return f"{'Updated' if current else 'Added'} {name} in {file}."
+
+
+def _missing_permissions(
+    file: Path, document: Document, permissions: Mapping[str, str]
+) -> list[str]:
+    try:
+        return [tool for tool in permissions if not document.find((PERMISSIONS_SECTION, tool))]
+    except ValueError as error:
+        raise SetupError(
+            f"Changed nothing: cannot add rules for tools to {file} ({error}). A single word there "
+            f'can be written as "{PERMISSIONS_SECTION}": {{"*": "allow"}}.'
+        ) from None
 
 
 def _signed(entry: Entry) -> Entry:

@@ -1,17 +1,22 @@
 import json
 import tomllib
+from urllib.parse import unquote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.devbox.caller import Caller
+from app.devbox.hub_tools import OTHER_TOOLS, WRITE_TOOLS
 from app.devbox.jsonc import Document
 from app.devbox.merge import merge
 from app.models.errors import SetupError
 from tests.support.commands import assert_refused, run
 from tests.support.processes import TOKEN
+from tests.support.release_source import run_in_release
 
 URL = "https://memory.example.com"
+HUB_URL = "https://hub.example.com"
 NAME = "mempalace-gateway"
 ENTRY = {"url": f"{URL}/mcp", "headers": {"X-Agent": "pi"}}
 MOVED = ENTRY | {"url": "https://elsewhere.example.com/mcp"}
@@ -24,8 +29,8 @@ RELEASED = {
 
 @pytest.fixture
 def connect(tmp_path):
-    def connect(*arguments, url=URL):
-        variables = {
+    def connect(*arguments, url=URL, **more):
+        variables = more | {
             "MEMPALACE_GATEWAY_URL": url,
             "MEMPALACE_GATEWAY_TOKEN": TOKEN,
             "MEMPALACE_DEVICE": "Kim's box",
@@ -43,7 +48,7 @@ def config(tmp_path):
 
 
 def write(config, entry=ENTRY):
-    return merge([config], "mcp", NAME, entry)
+    return merge([config], "mcp", NAME, entry, {})
 
 
 def ours(config):
@@ -59,7 +64,12 @@ def ours(config):
     ],
 )
 def test_json_entries(connect, harness, section, reference, own_keys):
-    headers = {"Authorization": f"Bearer {reference}", "X-Device": "Kim's box", "X-Agent": harness}
+    headers = {
+        "Authorization": f"Bearer {reference}",
+        "X-Device": "Kim's box",
+        "X-Agent": harness,
+        "X-View": "compact",
+    }
     entry = own_keys | {"url": f"{URL}/mcp", "headers": headers}
     assert json.loads(connect(harness, url=f"{URL}/mcp/").stdout) == {section: {NAME: entry}}
 
@@ -69,10 +79,106 @@ def test_the_codex_entry(connect):
         "memory": {
             "url": f"{URL}/mcp",
             "bearer_token_env_var": "MEMPALACE_GATEWAY_TOKEN",
-            "http_headers": {"X-Device": "Kim's box", "X-Agent": "codex"},
+            "http_headers": {"X-Device": "Kim's box", "X-Agent": "codex", "X-View": "compact"},
         }
     }
     assert_refused(connect("codex", "--write"), "opencode and pi")
+
+
+def test_the_option_for_wings_wins_over_the_variable(connect):
+    def header(*options):
+        printed = connect("pi", *options, MEMPALACE_WINGS="home").stdout
+        return json.loads(printed)["mcpServers"][NAME]["headers"]["X-Wings"]
+
+    assert header() == "home"
+    assert header("--wing", "work-*", "--wing", "Büro, shared") == "work-*,B%C3%BCro,shared"
+
+
+def headers_with(monkeypatch, wings):
+    monkeypatch.setenv("MEMPALACE_GATEWAY_TOKEN", TOKEN)
+    monkeypatch.setenv("MEMPALACE_WINGS", wings)
+    return Caller.from_environment(URL).headers()
+
+
+@pytest.mark.parametrize("typed", ["a,b c", " a , b c, ", '"a,b c"\r', "'a','b c'", "a,b c,a"])
+def test_a_call_carries_the_wings_however_they_were_typed(monkeypatch, typed):
+    assert headers_with(monkeypatch, typed)["X-Wings"] == "a,b c"
+
+
+@pytest.mark.parametrize("wing", ["!id", "a${HOME}", "a$b", "a{env:X}", "{file:x}", "5%41", "家"])
+def test_a_wing_reaches_the_gateway_with_nothing_for_a_harness_to_expand(monkeypatch, wing):
+    header = headers_with(monkeypatch, wing)["X-Wings"]
+    assert unquote(header) == wing
+    assert header.isascii() and not set(header) & set("!${}")
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"),
+    [("", "no wing"), (" , ", "no wing"), ("*a", "at the end"), ("${WINGS}", "not expanded")],
+)
+def test_a_bad_list_of_wings_is_never_read_as_no_limit(monkeypatch, typed, why):
+    with pytest.raises(SetupError, match=f"MEMPALACE_WINGS.*{why}"):
+        headers_with(monkeypatch, typed)
+
+
+@pytest.mark.parametrize(("harness", "section"), [("opencode", "mcp"), ("pi", "mcpServers")])
+def test_an_entry_that_the_release_wrote_is_updated(connect, config, tmp_path, harness, section):
+    options = harness, "--write", "--config", str(config)
+    run_in_release(tmp_path, "-m", "app", "connect", *options, MEMPALACE_GATEWAY_URL=URL)
+    assert "X-View" not in config.read_text()
+    assert connect(*options, "--wing", "work").stdout.startswith("Updated")
+    headers = json.loads(config.read_text())[section][NAME]["headers"]
+    assert (headers["X-View"], headers["X-Wings"]) == ("compact", "work")
+
+
+def test_every_tool_of_the_hub_is_either_on_or_off(stock):
+    offered = [tool["name"] for tool in stock.hub.request("tools/list")["tools"]]
+    assert sorted(offered) == sorted(WRITE_TOOLS + OTHER_TOOLS)
+    assert "mempalace_checkpoint" in OTHER_TOOLS
+
+
+def test_the_hub_entry_for_codex_and_pi_allows_only_writes(connect):
+    codex = tomllib.loads(connect("codex", "--hub-url", f"{HUB_URL}/mcp", url="").stdout)
+    assert codex["mcp_servers"]["mempalace"] == {
+        "url": f"{HUB_URL}/mcp",
+        "bearer_token_env_var": "MEMPALACE_HUB_TOKEN",
+        "enabled_tools": list(WRITE_TOOLS),
+    }
+    assert json.loads(connect("pi", "--hub-url", HUB_URL).stdout)["mcpServers"]["mempalace"] == {
+        "url": f"{HUB_URL}/mcp",
+        "headers": {"Authorization": "Bearer ${MEMPALACE_HUB_TOKEN}"},
+        "exposure": "hidden",
+        "toolExposure": dict.fromkeys(WRITE_TOOLS, "direct"),
+    }
+
+
+def test_the_hub_entry_for_claude_comes_with_rules_that_deny_the_rest(connect):
+    done = connect("claude", "--hub-url", HUB_URL, "--name", "hub")
+    assert json.loads(done.stdout)["mcpServers"]["hub"]["url"] == f"{HUB_URL}/mcp"
+    denied = json.loads(done.stderr.partition("settings.json:")[2])["permissions"]["deny"]
+    assert denied == [f"mcp__hub__{tool}" for tool in OTHER_TOOLS]
+
+
+def test_the_hub_entry_for_opencode_brings_its_rules_after_the_users_own(connect, config):
+    rules = [("mempalace_mempalace_*", "deny"), *((f"mempalace_{t}", "allow") for t in WRITE_TOOLS)]
+    printed = json.loads(connect("opencode", "--hub-url", HUB_URL).stdout)
+    assert list(printed["permission"].items()) == rules
+    config.write_text('{"permission": {"*": "ask"}}')
+    options = "opencode", "--hub-url", HUB_URL, "--write", "--config", config
+    assert [connect(*options).stdout.split()[0] for _ in range(2)] == ["Added", "mempalace"]
+    assert list(json.loads(config.read_text())["permission"].items()) == [("*", "ask"), *rules]
+
+
+def test_no_hub_entry_is_written_without_its_rules(config):
+    config.write_text(before := '{"permission": "allow"}')
+    with pytest.raises(SetupError, match=r"Changed nothing.*permission is not an object"):
+        merge([config], "mcp", NAME, ENTRY, {"tool": "deny"})
+    assert config.read_text() == before
+
+
+def test_mistakes_with_the_hub_entry_are_named(connect):
+    assert_refused(connect("pi", "--hub-url", ""), "--hub-url", "hub's address")
+    assert_refused(connect("pi", "--hub-url", HUB_URL, "--wing", "work"), "ignores --wing")
 
 
 def test_write_finds_the_real_files_and_follows_the_environment(connect, tmp_path):
