@@ -1,4 +1,4 @@
-"""One JSON object a line, on standard error."""
+"""Sets up the log: one JSON object per line, on standard error."""
 
 import logging
 import sys
@@ -6,7 +6,7 @@ import sys
 import structlog
 
 
-class _Relay(logging.Handler):
+class _UvicornWarnings(logging.Handler):
     """Passes on uvicorn's warnings without their arguments, which can hold a caller's text."""
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -23,6 +23,6 @@ def configure_logging() -> None:
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )
-    # Libraries quote what they were sent, so none of them gets to log.
+    # Other libraries' messages can quote a query or a token, so they are dropped.
     logging.getLogger().addHandler(logging.NullHandler())
-    logging.getLogger("uvicorn").addHandler(_Relay(logging.WARNING))
+    logging.getLogger("uvicorn").addHandler(_UvicornWarnings(logging.WARNING))

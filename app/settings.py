@@ -1,18 +1,14 @@
 """Settings, from the environment or `.env`. Every mistake is reported in one go."""
 
-import os
 import re
 import socket
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from dotenv import dotenv_values
-from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -23,15 +19,23 @@ from pydantic import (
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    DotEnvSettingsSource,
+    EnvSettingsSource,
+    SettingsConfigDict,
+)
 
 from app.contract.wings import WingList, parse_wing_list
+from app.env_file import ineffective_lines
 from app.models.addresses import Host, Origin, base_url
 from app.models.errors import SetupError, quote
 from app.models.provenance import MAX_NAME_CHARS, NAME_RULE, is_provenance_name
 
 PREFIX = "GATEWAY_"
 ENV_FILE = Path(".env")
+ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows editors put first
+PRIVATE_WINGS = "GATEWAY_PRIVATE_WINGS"
 MIN_SECRET_CHARS = 32
 # In the order in which they are checked: each must differ from those before it.
 SECRETS = ("token", "previous_token", "metrics_token", "hub_token", "device_token_secret")
@@ -99,8 +103,24 @@ def _primary_name(name: str) -> str:
     return name
 
 
+def _private_wings(text: str) -> WingList:
+    """A list in another notation would be read as odd names, and would hide nothing."""
+    if mark := re.search(r"[][{};=\n\u2018\u201c\u201d\u3001\uff0c]|(?:^|\s)#|\"\s+\"|'\s+'", text):
+        raise ValueError(f"has {quote(mark[0])}. Write only names and commas, as in home,work-*")
+    return parse_wing_list(text)
+
+
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(validate_default=False)
+    """Each field is set by the variable of its name, in capitals after GATEWAY_."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_file=ENV_FILE,
+        env_file_encoding=ENCODING,
+        enable_decoding=False,  # lists are comma-separated, not JSON
+        extra="ignore",  # .env may hold other programs' variables too
+        validate_default=False,
+    )
 
     token: SecretStr
     previous_token: SecretStr | None = None
@@ -120,7 +140,7 @@ class Settings(BaseSettings):
     query_timeout_s: float = Field(10, gt=0, le=600)
     root_path: Annotated[str, AfterValidator(_root_path)] = ""
     withhold_secrets: bool = True
-    private_wings: Annotated[WingList, PlainValidator(parse_wing_list)] = ()
+    private_wings: Annotated[WingList, PlainValidator(_private_wings)] = ()
     unsourced_facts: Annotated[Literal["hide", "show"], BeforeValidator(str.lower)] = "hide"
     log_refs: bool = False
     explorer: bool = True
@@ -128,46 +148,44 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls) -> Self:
-        """From `.env` in the working directory, overridden by the environment."""
+        """From the environment, and what it leaves unset from `.env` in the working directory."""
         try:
-            text = ENV_FILE.read_text(encoding="utf-8-sig") if ENV_FILE.is_file() else ""
+            # A link to a file that is gone must be reported, not taken for "no .env".
+            is_there = ENV_FILE.is_file() or (ENV_FILE.is_symlink() and not ENV_FILE.exists())
+            text = ENV_FILE.read_text(encoding=ENCODING) if is_there else ""
+            sources = [EnvSettingsSource(cls), DotEnvSettingsSource(cls)]
         except OSError as error:
             raise SetupError(f".env cannot be read: {error.strerror}.") from None
         except UnicodeError:
             raise SetupError(".env cannot be read. Save it as UTF-8 text.") from None
-        return cls.parse(dotenv_values(stream=StringIO(text)), os.environ, earlier=_skipped(text))
+        return cls._from_sources(sources, list(ineffective_lines(text, PREFIX, PRIVATE_WINGS)))
 
     @classmethod
-    def parse(cls, *layers: Mapping[str, str | None], earlier: Iterable[str] = ()) -> Self:
-        values: dict[str, str] = {}
-        mistakes = list(earlier)
-        for layer in layers:
-            given = _ours(layer)
-            mistakes += _misspelled(given)
-            mistakes += _read_secret_files(given)
-            values |= {name: value for name, value in given.items() if name in cls.model_fields}
+    def parse(cls, variables: Mapping[str, str | None]) -> Self:
+        """From these variables alone, so that the demo and the tests inherit nothing."""
+        source = EnvSettingsSource(cls)
+        source.env_vars = {name.lower(): value for name, value in variables.items()}
+        return cls._from_sources([source], [])
+
+    @classmethod
+    def _from_sources(cls, sources: Sequence[EnvSettingsSource], mistakes: list[str]) -> Self:
+        """Each source is prepared before they are merged, so that a blank variable does not
+        override `.env`, and a secret's file in the environment does."""
+        for source in sources:
+            source.env_vars = variables = _without_blanks(source.env_vars)
+            mistakes += _misspelled(variables)
+            mistakes += _read_secret_files(variables)
         try:
-            settings = cls(**values)  # type: ignore[arg-type]
+            settings = cls(_build_sources=(tuple(sources), {}))
         except ValidationError as error:
             mistakes += _explain(error, mistakes)
         if mistakes:
             raise SetupError("\n- ".join(["The settings need mending:", *mistakes]))
         return settings
 
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        *_: Any,
-        **__: Any,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """Only what `parse` hands over, so that the demo and tests inherit nothing."""
-        return (init_settings,)
-
     @field_validator(*SECRETS)
     @classmethod
-    def _is_fit_secret(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+    def _check_secret(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
         if secret is None:
             return None
         if not re.fullmatch(r"[!-~]+", secret.get_secret_value()):
@@ -175,7 +193,9 @@ class Settings(BaseSettings):
         if len(secret) < MIN_SECRET_CHARS and info.field_name != "hub_token":
             raise ValueError(f"must have {MIN_SECRET_CHARS} characters or more. {MAKE_ONE}")
         if twin := next((name for name in SECRETS if info.data.get(name) == secret), None):
-            raise ValueError(f"must differ from {_variable(twin)}, or either would open both")
+            raise ValueError(
+                f"must differ from {_variable(twin)}, or one could be used as the other"
+            )
         return secret
 
     def secrets(self) -> dict[str, str]:
@@ -192,48 +212,56 @@ def _variable(name: str) -> str:
     return PREFIX + name.upper()
 
 
-def _ours(layer: Mapping[str, str | None]) -> dict[str, str]:
-    """By field name. An empty value means "not set", as Compose passes an unset variable."""
-    return {
-        name[len(PREFIX) :].lower(): value.strip()
-        for name, value in layer.items()
-        if name.upper().startswith(PREFIX) and value and value.strip()
-    }
+def _without_blanks(variables: Mapping[str, str | None]) -> dict[str, str]:
+    """A blank value means "not set", because that is how Compose passes an unset variable."""
+    return {name: value.strip() for name, value in variables.items() if value and value.strip()}
 
 
-def _skipped(env_file: str) -> Iterator[str]:
-    """The parser only warns of a line that it cannot read, and the default would then apply."""
-    for line in parse_stream(StringIO(env_file)):
-        if line.error and (name := re.search(rf"{PREFIX}\w+", line.original.string, re.IGNORECASE)):
-            yield f"{name[0]} in .env must be written NAME=value, with one pair of quotes at most."
+def _misspelled(variables: Mapping[str, str]) -> Iterator[str]:
+    known = setting_names()
+    for name in map(str.upper, variables):
+        if name not in known and (meant := _meant_setting(name, known)):
+            yield f"{name} is not a setting. Did you mean {meant}?"
 
 
-def _misspelled(given: dict[str, str]) -> Iterator[str]:
-    """Only near misses: CGI and Kubernetes set GATEWAY_ variables of their own."""
-    known = [name.removeprefix(PREFIX).lower() for name in setting_names()]
-    for name in given:
-        if name not in known and (meant := get_close_matches(name, known, n=1, cutoff=0.75)):
-            yield f"{_variable(name)} is not a setting. Did you mean {_variable(meant[0])}?"
+def _meant_setting(name: str, known: list[str]) -> str | None:
+    """Only for near misses, because CGI and Kubernetes set GATEWAY_ variables of their own."""
+    if name.startswith(PREFIX):
+        endings = [setting.removeprefix(PREFIX) for setting in known]
+        if close := get_close_matches(name.removeprefix(PREFIX), endings, n=1, cutoff=0.75):
+            return PREFIX + close[0]
+    # A mistake in this name would serve private wings to everyone, so the net is wider for it.
+    letters = re.sub(r"[^A-Z]", "", name)
+    if (
+        re.fullmatch(r"GATEWAY_(PRIVATE|(\w+_)?WINGS?(_\w+)?)", name)
+        or "PRIVATEWING" in letters
+        or get_close_matches(letters, ["GATEWAYPRIVATEWINGS"], cutoff=0.9)
+    ):
+        return PRIVATE_WINGS
+    return None
 
 
-def _read_secret_files(given: dict[str, str]) -> Iterator[str]:
+def _read_secret_files(variables: dict[str, str]) -> Iterator[str]:
+    """Sets each secret whose _FILE variable is set, and yields the mistakes. pydantic-settings
+    can only read a directory of files that are named after the settings."""
     for name in SECRETS:
-        if path := given.get(f"{name}_file"):
-            setting = f"{_variable(name)}_FILE"
-            if name in given:
-                yield f"{setting} and {_variable(name)} are both set. Keep one."
-                continue
-            try:
-                secret = Path(path).expanduser().read_text(encoding="utf-8-sig").strip()
-            except OSError as error:
-                yield f"{setting} cannot be read: {error.strerror}."
-            except UnicodeError:
-                yield f"{setting} cannot be read. Save it as UTF-8 text."
-            else:
-                if secret:
-                    given[name] = secret
-                elif name == "token":
-                    yield f"{setting} names an empty file. {MAKE_ONE}."
+        setting = _variable(name)
+        if not (path := variables.get(f"{setting}_FILE".lower())):
+            continue
+        if setting.lower() in variables:
+            yield f"{setting}_FILE and {setting} are both set. Keep one."
+            continue
+        try:
+            secret = Path(path).expanduser().read_text(encoding=ENCODING).strip()
+        except OSError as error:
+            yield f"{setting}_FILE cannot be read: {error.strerror}."
+        except UnicodeError:
+            yield f"{setting}_FILE cannot be read. Save it as UTF-8 text."
+        else:
+            if secret:
+                variables[setting.lower()] = secret
+            elif name == "token":
+                yield f"{setting}_FILE names an empty file. {MAKE_ONE}."
 
 
 def _explain(error: ValidationError, earlier: list[str]) -> list[str]:

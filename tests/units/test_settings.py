@@ -107,3 +107,92 @@ def test_a_line_of_ours_that_cannot_be_read_stops_the_start(folder, line):
     (folder / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\n{line}\n")
     with pytest.raises(SetupError, match=r"GATEWAY_REVOKED_TOKENS in \.env must be written"):
         Settings.load()
+
+
+def test_wings_log_explorer_and_index_settings():
+    def values(**given):
+        variables = {f"GATEWAY_{name}": value for name, value in given.items()}
+        settings = Settings.parse(variables | {"GATEWAY_TOKEN": TOKEN})
+        names = ("private_wings", "unsourced_facts", "log_refs", "explorer", "index_memory_mb")
+        return [getattr(settings, name) for name in names]
+
+    assert values() == [(), "hide", False, True, 2048]
+    assert values(
+        PRIVATE_WINGS=" Health & Fitness, c#, Kim's, home-*,",
+        UNSOURCED_FACTS="Show ",
+        LOG_REFS="TRUE",
+        EXPLORER="off",
+        INDEX_MEMORY_MB="0",
+    ) == [("Health & Fitness", "c#", "Kim's", "home-*"), "show", True, False, 0]
+    message = complaint(token=TOKEN, private_wings=",", unsourced_facts="no", index_memory_mb="-1")
+    assert len(message.splitlines()) == 4
+
+
+def test_parse_inherits_nothing(folder, monkeypatch):
+    (folder / ".env").write_text("GATEWAY_ROOT_PATH=/memory", encoding="utf-16")
+    monkeypatch.setenv("GATEWAY_HUB_URL", "http://127.0.0.1:1")
+    settings = Settings.parse({"GATEWAY_TOKEN": TOKEN})
+    assert (settings.hub_url, settings.root_path) == (None, "")
+
+
+@pytest.mark.parametrize(("value", "wings"), [("", "home"), (" ", "home"), ("health", "health")])
+def test_the_environment_overrides_dotenv_unless_it_is_blank(folder, monkeypatch, value, wings):
+    (folder / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\nGATEWAY_PRIVATE_WINGS=home")
+    monkeypatch.setenv("GATEWAY_PRIVATE_WINGS", value)
+    assert Settings.load().private_wings == (wings,)
+
+
+def test_other_programs_variables_are_left_alone(folder, monkeypatch):
+    (folder / ".env").write_text(
+        f"GATEWAY_TOKEN={TOKEN}\nTOKEN=theirs\nEXPLORER=no\nLOG_REFS=1\nMEMPALACE_WINGS=work\n"
+        "# GATEWAY_PRIVATE_WINGS=home\nPASS_THROUGH\n"
+    )
+    for name in ("INTERFACE", "PORT", "SERVICE_HOST", "PORT_80_TCP_ADDR"):
+        monkeypatch.setenv(f"GATEWAY_{name}", "theirs")
+    assert Settings.load() == Settings.parse({"GATEWAY_TOKEN": TOKEN})
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "GATEWAY_PRIVATE_WING=home",
+        "GATEWAY_PRIVATE=home",
+        "GATEWAY_HIDDEN_WINGS=home",
+        "GATEWAY_WINGS_PRIVATE=home",
+        "GATEWAY_PRIVATE_WINGS_FILE=wings.txt",
+        "GATEWY_PRIVATE_WINGS=home",
+        "GATEWAY-PRIVATE-WINGS=home",
+        "PRIVATE_WINGS=home",
+        "MEMPALACE_GATEWAY_PRIVATE_WINGS=home",
+        "\ufeffGATEWAY_PRIVATE_WINGS=home",  # two files, joined
+        "GATEWAY_PRIVATE_WINGS home",
+        "GATEWAY_PRIVATE_WINGS:home",
+        "set GATEWAY_PRIVATE_WINGS=home",
+        'GATEWAY_PRIVATE_WINGS="home',
+        'OTHER="open\nGATEWAY_PRIVATE_WINGS=home\nLAST=shut"',
+        'OTHER="open\nGATEWAY_PRIVATE_WINGS=home\nLAST="shut"',
+        "GATEWAY_PRIMARY_NAME=synligGATEWAY_PRIVATE_WINGS=home",  # appended without a line break
+        "GATEWAY_HUB_VERSION=3.11.0 GATEWAY_PRIVATE_WINGS=home",
+        "GATEWAY_PRIVATE_WINGS=home\nGATEWAY_PRIVATE_WINGS=",
+        "GATEWAY_PRIVATE_WINGS=home\nGATEWAY_PRIVATE_WINGS=health",
+        "GATEWAY_PRIVATE_WINGS=${NEVER_SET}",
+        'GATEWAY_PRIVATE_WINGS=["home","health"]',
+        "GATEWAY_PRIVATE_WINGS=home;health",
+        "GATEWAY_PRIVATE_WINGS=“home”",
+        "GATEWAY_PRIVATE_WINGS='home # systemd keeps such a comment'",
+    ],
+)
+def test_no_mistake_leaves_private_wings_open(folder, lines):
+    (folder / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\n{lines}\n", encoding="utf-8")
+    with pytest.raises(SetupError, match="GATEWAY_PRIVATE_WINGS"):
+        Settings.load()
+
+
+def test_a_dotenv_that_links_to_nothing_stops_the_start(folder, monkeypatch):
+    monkeypatch.setenv("GATEWAY_TOKEN", TOKEN)
+    (folder / ".env").mkdir()  # a common name for a virtual environment
+    assert Settings.load().secrets() == {"token": TOKEN}
+    (folder / ".env").rmdir()
+    (folder / ".env").symlink_to("gone")
+    with pytest.raises(SetupError, match=r"\.env cannot be read: No such file"):
+        Settings.load()
