@@ -1,5 +1,5 @@
 # Two images: `--target gateway` (the default) is the slim gateway alone, and `--target hub` adds
-# MemPalace and its embedding model.
+# MemPalace and its default embedding model.
 
 FROM python:3.11.13-slim-bookworm AS base
 ENV PATH=/opt/venv/bin:$PATH
@@ -14,14 +14,17 @@ RUN python -m venv --without-pip /opt/venv \
     && /opt/uv/bin/uv pip install --quiet --python /opt/venv --constraint constraints.txt .
 
 FROM build AS build-hub
-RUN /opt/uv/bin/uv pip install --quiet --python /opt/venv --constraint constraints.txt '.[hub]'
+# MemPalace's own extras, with commas between them, such as extract,pgvector.
+ARG MEMPALACE_EXTRAS=
+RUN /opt/uv/bin/uv pip install --quiet --python /opt/venv --constraint constraints.txt \
+    '.[hub]' "mempalace[$MEMPALACE_EXTRAS]"
 RUN python -c "import app.demo.model as m, pathlib; m.fetch_model(pathlib.Path('/opt/model'))" \
     && chmod -R a+rX /opt/model
 
 FROM base AS hub
 COPY --from=build-hub /opt/venv /opt/venv
 COPY --from=build-hub /opt/model /opt/model
-# HOME is in the volume, so that the core's writer lock stays with its palace.
+# HOME is in the volume, so that MemPalace's writer lock and any model that it downloads are kept.
 RUN install -d -o 10001 /data /data/palace /data/.cache \
     && ln -s /opt/model/.cache/chroma /data/.cache/chroma
 ENV HOME=/data

@@ -1,5 +1,5 @@
-# Hub, gateway and Caddy, for a palace that nothing on the host opens: the core's writer lock does
-# not reach across a container's edge. docs/deployment.md has the steps.
+# Hub, gateway and Caddy, for a palace that nothing on the host opens: programs outside the
+# container cannot see MemPalace's writer lock. docs/deployment.md has the steps.
 name: mempalace
 
 x-hardened: &hardened
@@ -8,12 +8,19 @@ x-hardened: &hardened
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  ulimits: { nofile: 16384 }
 
 services:
   hub:
     <<: *hardened
-    build: { context: .., target: hub }
-    # The core takes its token from the environment only.
+    build:
+      context: ..
+      target: hub
+      args:
+        MEMPALACE_EXTRAS: ${MEMPALACE_EXTRAS:-}
+    # MemPalace's own variables, such as its embedder.
+    env_file: [{ path: hub.env, required: false }]
+    # MemPalace cannot read its token from a file that we name.
     entrypoint:
       - sh
       - -ec
@@ -22,13 +29,18 @@ services:
         exec mempalace-gateway hub --palace /data/palace --host 0.0.0.0 --port 8765
     secrets: [hub_token]
     volumes: ["palace:/data"]
-    networks: [inside]
+    # The hub calls out to download a model, or to reach an embedding endpoint or a database.
+    networks: [inside, hub-outbound]
+    extra_hosts: ["host.docker.internal:host-gateway"]
     stop_grace_period: 1m
 
   gateway:
     <<: *hardened
     build: { context: .., target: gateway }
+    # Any other GATEWAY_ setting.
+    env_file: [{ path: .env, required: false }]
     environment:
+      GATEWAY_PRIVATE_WINGS: ${GATEWAY_PRIVATE_WINGS:-} # so that the shell can set it too
       GATEWAY_ALLOWED_HOSTS: ${MEMORY_DOMAIN:?set MEMORY_DOMAIN in deploy/.env}
       GATEWAY_PRIMARY_NAME: ${PRIMARY_NAME:-primary}
       GATEWAY_HUB_URL: http://hub:8765
@@ -58,6 +70,7 @@ services:
 networks:
   inside: { internal: true }
   outside: {}
+  hub-outbound: {}
 
 volumes:
   palace: {}

@@ -1,20 +1,30 @@
 import re
 
 import pytest
+import yaml
 
 from tests.deploy.proxies import HUB_PUBLIC, PUBLIC, Caddy, Traefik
 from tests.support import seed
 from tests.support.checks import assert_problem, assert_stamped, texts
-from tests.support.processes import TOKEN, Hub, wait_until
+from tests.support.processes import ROOT, TOKEN, Hub, wait_until
 from tests.support.tokens import HUB_TOKEN
 from tests.support.wire import call_tool, tool_call
 
 
-@pytest.mark.parametrize("prefix", ["", "/memory"], ids=["root", "prefix"])
+@pytest.fixture(scope="module", params=["", "/memory"], ids=["root", "prefix"])
+def prefix(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def gateway(rigs, extended, prefix):
+    with rigs.gateway(extended.hub, allowed_hosts=PUBLIC, root_path=prefix) as gateway:
+        yield gateway
+
+
 @pytest.mark.parametrize("proxy_type", [Caddy, Traefik])
-def test_rest_mcp_and_docs_through_the_proxy(rigs, extended, tmp_path, proxy_type, prefix):
-    gateway = rigs.gateway(extended.hub, allowed_hosts=PUBLIC, root_path=prefix)
-    with gateway, proxy_type(tmp_path, [gateway], prefix) as proxy, proxy.client() as client:
+def test_rest_mcp_and_docs_through_the_proxy(gateway, tmp_path, proxy_type, prefix):
+    with proxy_type(tmp_path, [gateway], prefix) as proxy, proxy.client() as client:
         response = client.get("/v1/verbatim?q=ERR_QX_4417")
         assert_stamped(response, "advisory")
         assert texts(response.json()) == [seed.ERROR_NOTE]
@@ -40,11 +50,20 @@ def test_rest_mcp_and_docs_through_the_proxy(rigs, extended, tmp_path, proxy_typ
         assert client.get("/openapi.json").json()["servers"] == [{"url": prefix or "/"}]
 
         if proxy_type is Traefik:  # its health check comes by address, which is not a listed Host
+            so_far = gateway.metric("requests_total", route="/healthz")
             wait_until(
-                lambda: gateway.metric("requests_total", route="/healthz") > 3, "health checks"
+                lambda: gateway.metric("requests_total", route="/healthz") > so_far + 1, "checks"
             )
             assert gateway.metric("requests_total", route="/healthz", status="403") == 0
             assert client.get("/v1/wings").is_success
+
+
+def test_the_blueprint_suits_old_and_new_pangolin_and_a_restart_is_soon_noticed():
+    blueprint = yaml.safe_load((ROOT / "deploy/pangolin/blueprint.yaml").read_text())
+    (resource,) = blueprint["public-resources"].values()
+    assert resource["mode"] == resource["protocol"] == "http"
+    check = resource["targets"][0]["healthcheck"]
+    assert check["timeout"] < check["unhealthy-interval"] <= check["interval"]
 
 
 def test_caddy_compresses_and_logs_neither_token_nor_query(rigs, extended, tmp_path):
