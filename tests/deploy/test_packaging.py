@@ -43,18 +43,28 @@ def from_git(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("address_of", [from_wheel, from_git])
-def test_the_demo_runs_from_an_installed_package(source, tmp_path, address_of):
+def installed_files(address, folder):
+    """Those of the package alone, less the installer's notes on where it came from."""
+    checked(
+        UV, "pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, address
+    )
+    return {
+        path.relative_to(folder): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+        and path.name not in ("RECORD", "direct_url.json")
+        and not path.match("uv_*.json")
+    }
+
+
+def test_git_and_the_wheel_install_the_same_files_and_the_demo_runs_from_them(source, tmp_path):
+    git, wheel = from_git(source), from_wheel(source)
+    assert installed_files(git, tmp_path / "git") == installed_files(wheel, tmp_path / "wheel")
+
     tools = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
     pinned = ["--python", sys.executable, "--constraints", ROOT / "constraints.txt"]
-    checked(
-        UV,
-        "tool",
-        "install",
-        *pinned,
-        f"mempalace-gateway[hub] @ {address_of(source)}",
-        env=os.environ | tools,
-    )
+    package = f"mempalace-gateway[hub] @ {wheel}"
+    checked(UV, "tool", "install", *pinned, package, env=os.environ | tools)
     shutil.rmtree(source)
     with demo(tmp_path, tmp_path / "bin/mempalace-gateway") as running:
         results = answers_to_printed_commands(running)
@@ -69,6 +79,7 @@ class Replay:
         self.source, self.folder, self.root = source, folder, folder / "root"
         changes = {name: f"{self.root}{name}" for name in ("/opt", "/src", "/data")}
         changes |= {"10001": os.geteuid(), "0.0.0.0": "127.0.0.1", **ports}
+        changes["UV_COMPILE_BYTECODE=1"] = "UV_COMPILE_BYTECODE=0"  # the slowest step by far
         text = replaced((ROOT / "Dockerfile").read_text().replace("\\\n", ""), changes)
         self.stages, self.built = {}, {}
         for line in text.splitlines():
@@ -115,7 +126,7 @@ class Replay:
         match instruction, rest.split():
             case "RUN", _:
                 checked("sh", "-ec", rest, env=settings["ENV"], cwd=settings["WORKDIR"])
-            case "ENV", [pair]:
+            case "ENV" | "ARG", [pair]:
                 name, value = pair.replace("$PATH", settings["ENV"]["PATH"]).split("=")
                 settings["ENV"] = settings["ENV"] | {name: value}
             case "COPY", [stage, path, target] if stage.startswith("--from="):
