@@ -3,9 +3,6 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 OLD_HUBS := .cache/hubs/3.6.0/ready .cache/hubs/3.9.0/ready
 
-# The tests start Python hundreds of times.
-unexport PYTHONDONTWRITEBYTECODE
-
 .PHONY: demo test lint old-hubs bench soak constraints
 
 demo: .venv/hub

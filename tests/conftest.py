@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 
 import pytest
@@ -11,6 +12,9 @@ from tests.support.rigs import KINDS, Rigs  # noqa: E402
 
 # Those that need no seeded palace of an older hub, which takes a while to make.
 SECOND_HALF = {"deploy", "lifecycle", "test_exact_search.py"}
+
+# The tests start Python hundreds of times, and each start would compile the core again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded",

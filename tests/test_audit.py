@@ -7,6 +7,7 @@ from app.modes.catalog import MODES
 from tests.support import seed
 from tests.support.processes import TOKEN
 from tests.support.rigs import contents_of
+from tests.support.seed_cache import SEEDS
 from tests.support.tokens import DEVICE_SECRET, HUB_TOKEN, METRICS_TOKEN, PREVIOUS_TOKEN
 
 SECRETS = [TOKEN, PREVIOUS_TOKEN, METRICS_TOKEN, DEVICE_SECRET, HUB_TOKEN]
@@ -29,7 +30,9 @@ def some_traffic(stock, extended):
 
 @pytest.fixture
 def never_anywhere(tmp_path_factory):
-    return [*SECRETS, str(tmp_path_factory.getbasetemp())]  # every palace is under that
+    """The secrets, and the folders that hold every palace and every mined file."""
+    seeds = {str(SEEDS), str(SEEDS.resolve())}
+    return [*SECRETS, str(tmp_path_factory.getbasetemp()), *seeds]
 
 
 def found_in(text, unwanted):

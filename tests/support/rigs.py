@@ -1,11 +1,10 @@
 """The shared hubs and gateways, and the record of them that the closing audit reads."""
 
-import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from tests.support.processes import Gateway, Hub, old_python
-from tests.support.seed import seed
+from tests.support.processes import Gateway, Hub
+from tests.support.seed_cache import NEWEST_CORE, copy_seeded_palace, python_with
 
 KINDS = ("extended", "3.11.0", "3.9.0", "3.6.0")
 
@@ -32,7 +31,6 @@ class Rigs:
         self.gateways = []
         self.responses = []
         self.running = ExitStack()
-        self._seeded = {}
 
     def __getitem__(self, kind):
         if kind not in self.started:
@@ -45,14 +43,8 @@ class Rigs:
 
     def seeded_hub(self, kind, home, **options):
         """A hub, not yet started, on its own copy of the seeded palace."""
-        version = "3.11.0" if kind == "extended" else kind
-        python = None if version == "3.11.0" else old_python(version)
-        if version not in self._seeded:
-            original = Hub(self.folder / f"seed-{version}", python=python)
-            self._seeded[version] = original.palace, seed(original)
-        palace, ids = self._seeded[version]
-        shutil.copytree(palace, home / "palace")
-        shutil.copy(palace.parent / "tunnels.json", home)
+        version = NEWEST_CORE if kind == "extended" else kind
+        python, ids = python_with(version), copy_seeded_palace(version, home)
         return Hub(home, **({"extended": kind == "extended", "python": python} | options)), ids
 
     def gateway(self, hub=None, **settings):
