@@ -1,15 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-OLD_HUBS := .cache/hubs/3.6.0/ready .cache/hubs/3.9.0/ready
+PIP := $(BIN)/python -m pip install --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+OLD_HUBS := $(foreach version,3.6.0 3.9.0 3.10.0,.cache/hubs/$(version)/ready)
 
-.PHONY: demo test lint old-hubs bench soak constraints
+.PHONY: demo test test-slow lint old-hubs bench soak constraints
 
 demo: .venv/hub
 	$(BIN)/mempalace-gateway demo $(ARGS)
 
 test: .venv/dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+# Installs, proxies, databases and the browser.
+test-slow: .venv/dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -36,17 +41,19 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/hub: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing the gateway and MemPalace. This takes a minute or two, once."
+	@echo "Installing the gateway and MemPalace. This takes a few minutes, once."
 	$(PIP) --constraint constraints.txt --editable '.[hub]'
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --constraint constraints.txt --editable '.[hub,dev]'
+	$(PIP) --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --python .venv --constraint constraints.txt --editable '.[hub,dev]'
 	@touch $@ .venv/hub
 
-.cache/hubs/%/ready: constraints.txt | .venv/dev
+# An older core, with the packages that the gateway would bring into its environment.
+.cache/hubs/%/ready: pyproject.toml constraints.txt | .venv/dev
 	$(BIN)/python -m venv --clear --without-pip $(@D)
 	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
 	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt \
-		mempalace==$* rapidfuzz
+		--requirements pyproject.toml mempalace==$*
 	@touch $@

@@ -7,11 +7,12 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from app.demo.model import fetch_model  # noqa: E402
+from tests.support.audit import audit  # noqa: E402
 from tests.support.processes import CACHE  # noqa: E402
 from tests.support.rigs import KINDS, Rigs  # noqa: E402
+from tests.support.seed_cache import seed_installed_cores  # noqa: E402
 
-# Those that need no seeded palace of an older hub, which takes a while to make.
-SECOND_HALF = {"deploy", "lifecycle", "test_exact_search.py"}
+SLOW_FOLDERS = {"deploy", "explorer"}
 
 # The tests start Python hundreds of times, and each start would compile the core again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -27,20 +28,16 @@ settings.load_profile("seeded")
 
 
 def pytest_xdist_setupnodes():
-    """Here, or both workers would download it to the same place."""
+    """Before the workers start, or both would wait for the same download and the same palace."""
     fetch_model(CACHE / "model")
+    seed_installed_cores()
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(tryfirst=True)  # before -m selects by marker
 def pytest_collection_modifyitems(items):
-    """`make test` runs two halves side by side, each with hubs of its own. The audit judges what
-    the other tests of a half have left behind, so it goes last."""
     for item in items:
-        if not item.get_closest_marker("xdist_group"):
-            half = "running" if SECOND_HALF & set(item.path.parts[-2:]) else "answers"
-            item.add_marker(pytest.mark.xdist_group(half))
-    yield
-    items.sort(key=lambda item: item.path.name == "test_audit.py")
+        if item.path.parent.name in SLOW_FOLDERS:
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -51,9 +48,11 @@ def pytest_terminal_summary(terminalreporter):
 
 @pytest.fixture(scope="session")
 def rigs(tmp_path_factory):
+    """Each worker has its own. A failed audit shows as an error after the worker's last test."""
     rigs = Rigs(tmp_path_factory.mktemp("palaces"))
     with rigs.running:
         yield rigs
+        audit(rigs, tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(params=KINDS)

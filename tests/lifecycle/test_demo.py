@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.checks import program
 from tests.support.processes import (
     COMMAND,
@@ -46,6 +48,7 @@ def answers_to_printed_commands(running):
     }
 
 
+@pytest.mark.slow
 def test_every_printed_command_has_results_and_the_users_home_is_untouched(tmp_path):
     with demo(tmp_path) as first:
         results = answers_to_printed_commands(first)

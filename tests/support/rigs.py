@@ -4,9 +4,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from tests.support.processes import Gateway, Hub
-from tests.support.seed_cache import NEWEST_CORE, copy_seeded_palace, python_with
+from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, copy_seeded_palace, python_with
 
-KINDS = ("extended", "3.11.0", "3.9.0", "3.6.0")
+KINDS = ("extended", NEWEST_CORE, *OLDER_CORES)
 
 
 @dataclass

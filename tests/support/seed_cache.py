@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,6 +12,7 @@ from tests.support import seed
 from tests.support.processes import CACHE, Hub, old_python
 
 NEWEST_CORE = "3.11.0"
+OLDER_CORES = ("3.9.0", "3.6.0")
 SEEDS = CACHE / "seeds"
 
 
@@ -32,6 +34,12 @@ def seeded_home(version):
             ids = seed.seed(Hub(home, python=python))
             (home / "ids.json").write_text(json.dumps(ids))
     return home
+
+
+def seed_installed_cores():
+    installed = [core for core in OLDER_CORES if (CACHE / "hubs" / core / "ready").exists()]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(seeded_home, [NEWEST_CORE, *installed]))
 
 
 def copy_seeded_palace(version, home):
