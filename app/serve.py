@@ -4,8 +4,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 import structlog
@@ -14,7 +13,7 @@ import uvicorn
 from app import __version__
 from app.factory import create_app
 from app.hub.client import Endpoint
-from app.hub.discovery import default_palace, holds_palace, is_listening, registered_hub
+from app.hub.discovery import default_palace, find_settled_hub, follow_hub, holds_palace
 from app.hub.supervisor import supervised_hub
 from app.logs import configure_logging
 from app.models.errors import SetupError
@@ -32,14 +31,14 @@ def serve(settings: Settings, host: str, port: int) -> None:
     if locate := running_hub(settings):
         run(settings, locate, host, port)
         return
-    with own_hub(palace_to_serve(settings), os.environ) as locate:
+    with supervised_hub(palace_to_serve(settings), os.environ) as locate:
         run(settings, locate, host, port)
 
 
 def prepare(host: str, port: int) -> None:
-    """Before anything slow is started."""
+    """Sets up logging and signals, and checks the port before anything slow is started."""
     configure_logging()
-    # Unwinding, as against dying on the spot, stops our hub before we are gone.
+    # Exit by an exception, so that the `with` block around our own hub stops it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -56,10 +55,8 @@ def running_hub(settings: Settings) -> Locate | None:
     if url := settings.hub_url:
         return lambda: Endpoint(url, token)
     palace = settings.palace or default_palace()
-    found = registered_hub(palace, token)
-    if found is None or not is_listening(found):
-        return None
-    return lambda: registered_hub(palace, token) or found
+    found = find_settled_hub(palace, token)
+    return follow_hub(found, palace, token) if found else None
 
 
 def palace_to_serve(settings: Settings) -> Path:
@@ -72,15 +69,9 @@ def palace_to_serve(settings: Settings) -> Path:
     if not holds_palace(settings.palace):
         raise SetupError(
             "There is no palace in the directory that --palace or GATEWAY_PALACE names. Give the "
-            "one that holds chroma.sqlite3, or make one with `mempalace mine`."
+            "one that holds chroma.sqlite3, or make one with `mempalace --palace DIR mine FOLDER`."
         )
     return settings.palace.resolve()
-
-
-@contextmanager
-def own_hub(palace: Path, environment: Mapping[str, str]) -> Iterator[Locate]:
-    with supervised_hub(palace, environment) as endpoint:
-        yield lambda: endpoint
 
 
 def run(

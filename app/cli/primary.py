@@ -43,7 +43,12 @@ def hub(
 ) -> None:
     """Run the ordinary, writable MemPalace hub, with the gateway's read tools added."""
     from app.hub.discovery import holds_other_things
-    from app.hub.supervisor import hub_command, require_core, without_gateway_settings
+    from app.hub.supervisor import (
+        hub_command,
+        require_core,
+        require_no_hub,
+        without_gateway_settings,
+    )
 
     require_core()
     if holds_other_things(palace.expanduser()):
@@ -51,7 +56,10 @@ def hub(
             f"{palace} has files but no palace, and a hub would start a second one there. Name the "
             "directory that holds chroma.sqlite3, or an empty one for a new palace."
         )
-    command = hub_command(palace, host, port) + ["--no-tuning"] * no_tuning
+    require_no_hub(palace.expanduser())
+    command = hub_command(palace, host, port)
+    if no_tuning:
+        command.append("--no-tuning")
     os.execve(command[0], command, without_gateway_settings(os.environ))
 
 

@@ -2,15 +2,18 @@
 
 import asyncio
 import platform
+import shlex
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 from app import __version__
-from app.doctor.report import Report, examine_answers
-from app.extension.core.compatibility import TESTED_CORE
-from app.extension.preflight import stranded_graph, wrong_user
+from app.doctor.answers import examine_answers
+from app.doctor.environment import examine_environment
+from app.doctor.files import examine_files
+from app.doctor.report import Report
+from app.extension.preflight import wrong_user
 from app.factory import hub_options
 from app.hub.connection import Hub
 from app.hub.discovery import default_palace, embeds_with_default_model, missing_model_files
@@ -26,11 +29,7 @@ from app.settings import Settings
 
 def examine_local(load_settings: Callable[[], Settings], report: Report) -> None:
     report.ok("gateway", f"{__version__} on Python {platform.python_version()}")
-    core = _installed("mempalace")
-    if core in (None, TESTED_CORE):
-        report.ok("core", f"MemPalace {core}" if core else "not installed here")
-    else:
-        report.warn("core", f"MemPalace {core}. The whole extension needs {TESTED_CORE}.")
+    examine_environment(report)
     try:
         settings = load_settings()
     except SetupError as error:
@@ -39,13 +38,14 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
     report.ok("settings", f"hosts {', '.join(host.name for host in settings.allowed_hosts)}")
     if settings.previous_token:
         report.warn("settings", "GATEWAY_PREVIOUS_TOKEN still opens the gateway. Unset it soon.")
+    # Before the hub is asked, because a full disk explains the failures that follow.
+    palace = settings.palace or (None if settings.hub_url else default_palace())
+    if palace and palace.is_dir():
+        examine_files(palace, report)
     if locate := running_hub(settings):
         _examine_hub(settings, locate, report)
     else:
         _examine_start(settings, report)
-    palace = settings.palace or (None if settings.hub_url else default_palace())
-    if palace and palace.is_dir() and (objection := stranded_graph(palace)):
-        report.fail("graph", objection)
 
 
 def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
@@ -65,7 +65,7 @@ def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
     except GatewayError as error:
         report.fail("hub", f"{error.code}: {error.detail}")
     else:
-        examine_answers(ask, status, report)
+        examine_answers(ask, status, report, settings.private_wings)
 
 
 def _examine_start(settings: Settings, report: Report) -> None:
@@ -84,10 +84,10 @@ def _examine_start(settings: Settings, report: Report) -> None:
             "hub", f"It would be {core}, and GATEWAY_HUB_VERSION is {settings.hub_version}."
         )
     if embeds_with_default_model():
-        _examine_embedder(report)
+        _examine_embedder(palace, report)
 
 
-def _examine_embedder(report: Report) -> None:
+def _examine_embedder(palace: Path, report: Report) -> None:
     if not (_installed("tokenizers") or "0.").startswith("0."):
         report.fail(
             "embedder", "chromadb cannot embed with this tokenizers. Install 'tokenizers<1'."
@@ -95,7 +95,8 @@ def _examine_embedder(report: Report) -> None:
     elif missing_model_files(Path.home()):
         report.fail(
             "embedder",
-            "The model is not in ~/.cache/chroma. Run `mempalace search test` to fetch it.",
+            "The model is not in ~/.cache/chroma. A first search fetches it:\n"
+            f"mempalace --palace {shlex.quote(str(palace))} search test",
         )
     else:
         report.ok("embedder", "the model is in place")

@@ -4,7 +4,8 @@ from typing import Any
 
 from app.devbox.caller import Caller
 from app.devbox.client import CallFailed, call
-from app.doctor.report import Report, examine_answers
+from app.doctor.answers import examine_answers, report_access
+from app.doctor.report import Report
 from app.models.errors import OUTAGE_CODES
 
 # In the order in which a request meets them: all before the one that failed have passed.
@@ -29,6 +30,7 @@ def examine_remote(caller: Caller, report: Report) -> None:
         report.fail(failed, failure)
         return
     _report_stages_before("hub", report)
+    report_access(status, report)
     examine_answers(ask, status, report)
 
 

@@ -8,10 +8,13 @@ import threading
 import time
 from pathlib import Path
 
+from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token
 from app.extension.launch import launch
 from app.extension.preflight import objection
 
 STOP_TIMEOUT_S = 30
+# The core demands a token on any other address.
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1", "[::1]")
 
 
 def main() -> None:
@@ -27,7 +30,16 @@ def main() -> None:
     palace = options.palace.expanduser().resolve()
     if reason := objection(palace):
         sys.exit(reason)
+    _use_saved_token(palace, options.host)
     launch(palace, options.host, options.port, tuned=not options.no_tuning)
+
+
+def _use_saved_token(palace: Path, host: str) -> None:
+    """As `mempalace serve` does, so that the clients of that hub work with this one."""
+    if host.lower() in LOOPBACK_HOSTS or os.environ.get(HUB_TOKEN_VARIABLE, "").strip():
+        return
+    if token := saved_hub_token(palace):
+        os.environ[HUB_TOKEN_VARIABLE] = token
 
 
 def _exit_when_stdin_closes() -> None:

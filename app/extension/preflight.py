@@ -1,13 +1,13 @@
 """Reasons not to start a hub. Each would split a person's memory in two."""
 
-import hashlib
 import os
 import shlex
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-GRAPH_FILE = "knowledge_graph.sqlite3"
+from app.contract.places import GRAPH_FILE, home_graph, state_directory, writer_locks
 
 
 def objection(palace: Path) -> str | None:
@@ -34,9 +34,7 @@ def wrong_user(palace: Path) -> str | None:
     homes = [Path(user.pw_dir) for user in pwd.getpwall() if user.pw_uid == owner]
     if not homes or homes[0].resolve() == Path.home().resolve():
         return None
-    key = hashlib.sha256(os.path.normcase(palace.resolve()).encode()).hexdigest()
-    state = homes[0] / ".mempalace"
-    if (state / "server" / key[:24]).exists() or any(state.glob(f"locks/mine_palace_{key[:16]}*")):
+    if state_directory(palace, homes[0]).exists() or writer_locks(palace, homes[0]):
         return (
             f"This palace has been used with HOME={homes[0]}, where its writer lock is, but HOME "
             f"is {Path.home()} here. Set HOME to {homes[0]}."
@@ -46,16 +44,39 @@ def wrong_user(palace: Path) -> str | None:
 
 def stranded_graph(palace: Path) -> str | None:
     """A server started without --palace keeps its facts under HOME, where no hub looks."""
-    at_home = Path.home() / ".mempalace" / GRAPH_FILE
-    if _has_facts(palace / GRAPH_FILE) or not _has_facts(at_home):
+    graph = palace / GRAPH_FILE
+    if not facts_in(home_graph()) or not _is_empty(graph):
         return None
-    old, new = (shlex.quote(f"{path}") for path in (at_home, palace / GRAPH_FILE))
+    # SQLite keeps recent writes in -wal and -shm files, which belong to one database only.
+    old, new, folder = (shlex.quote(str(path)) for path in (home_graph(), graph, palace))
     return (
-        f"This palace's knowledge graph is empty, while {at_home} has facts that a hub would not "
-        "see. If they belong to this palace, stop every MemPalace process and move the file, with "
-        f"any -wal and -shm beside it: mv {old} {new}. If not, move it to the palace they do "
-        "belong to."
+        f"This palace's knowledge graph is empty, while {home_graph()} has facts that a hub would "
+        "not see. Stop every MemPalace process and move them to the palace that they belong to. "
+        f"If that is this one:\nrm -f {new}-wal {new}-shm && mv {old}* {folder}"
     )
+
+
+def facts_in(graph: Path) -> set[tuple[str, str, str]]:
+    """Each fact's subject, predicate and object. A file that cannot be read has none."""
+    try:
+        return set(read_graph(graph, "SELECT subject, predicate, object FROM triples"))
+    except sqlite3.DatabaseError:
+        return set()
+
+
+def read_graph(graph: Path, query: str) -> list[Any]:
+    with closing(sqlite3.connect(f"{graph.resolve().as_uri()}?mode=ro", uri=True)) as reader:
+        return reader.execute(query).fetchall()
+
+
+def _is_empty(graph: Path) -> bool:
+    """False for a damaged file: it may hold facts, so we must not advise replacing it."""
+    if not graph.exists() or graph.stat().st_size == 0:
+        return True
+    try:
+        return not read_graph(graph, "SELECT 1 FROM triples LIMIT 1")
+    except sqlite3.DatabaseError:
+        return False
 
 
 def _claim(palace: Path) -> str | None:
@@ -68,17 +89,9 @@ def _claim(palace: Path) -> str | None:
         fcntl.flock(os.open(palace, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return (
-            "This palace already has a hub, from `mempalace-gateway hub` or `serve`. Use that "
-            "one, with its HOME or GATEWAY_HUB_URL, or stop it first."
+            "This palace already has a hub, from `mempalace-gateway hub` or `serve`. Stop it "
+            "first, or keep it and give `serve` its address in GATEWAY_HUB_URL."
         )
     except OSError:
         pass  # NFS cannot lock a directory; the core's own lock still applies
     return None
-
-
-def _has_facts(graph: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(f"{graph.resolve().as_uri()}?mode=ro", uri=True)) as reader:
-            return reader.execute("SELECT 1 FROM triples LIMIT 1").fetchone() is not None
-    except sqlite3.OperationalError:  # no such file, or no such table
-        return False

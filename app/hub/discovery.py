@@ -1,15 +1,22 @@
 """Finding a palace and its hub where the core keeps them, without importing the core."""
 
-import hashlib
 import json
 import os
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import httpx
+import psutil
 
+from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token, state_directory
 from app.hub.client import Endpoint
+from app.hub.hub_processes import HubProcess, hub_processes
 
-HUB_TOKEN_VARIABLE = "MEMPALACE_MCP_HTTP_TOKEN"
+SETTLE_TIMEOUT_S = 35  # longer than a hub of ours may take to stop
 # chromadb downloads its default model unless all of these are in this folder under HOME.
 MODEL_FOLDER = Path(".cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx")
 MODEL_FILES = (
@@ -22,24 +29,57 @@ MODEL_FILES = (
 )
 
 
-def default_palace() -> Path:
+@dataclass(frozen=True)
+class RunningHub:
+    pid: int
+    endpoint: Endpoint
+
+
+def find_hub(palace: Path, token: str | None = None) -> RunningHub | None:
+    """The hub that runs for the palace, even if it is still starting.
+
+    From MemPalace 3.7 a hub registers its address in a file. Any other is found by its process.
+    """
+    token = token or os.environ.get(HUB_TOKEN_VARIABLE) or saved_hub_token(palace)
+    registered = _registered_hub(palace, token)
+    # After a crash the file stays, and its process id may have gone to another program.
+    if registered and is_listening(registered.endpoint):
+        return registered
+    for hub in hub_processes():
+        if _serves(hub, palace):
+            scheme = "https" if hub.uses_tls else "http"
+            return RunningHub(hub.pid, Endpoint(_local_url(scheme, hub.host, hub.port), token))
+    return None
+
+
+def find_settled_hub(palace: Path, token: str | None) -> RunningHub | None:
+    """Like find_hub, but waits to see whether one that does not answer is starting or stopping."""
+    give_up_at = time.monotonic() + SETTLE_TIMEOUT_S
+    while (hub := find_hub(palace, token)) and time.monotonic() < give_up_at:
+        if is_listening(hub.endpoint):
+            break
+        time.sleep(0.2)
+    return hub
+
+
+def default_palace(environment: Mapping[str, str] = os.environ) -> Path:
     """The palace that the core opens when it is given none."""
     for variable in ("MEMPALACE_PALACE_PATH", "MEMPALACE_PALACE", "MEMPAL_PALACE_PATH"):
-        if path := os.environ.get(variable):
+        if path := environment.get(variable):
             return Path(path).expanduser()
-    config_dir = _config_dir()
+    config_dir = _config_dir(environment)
     configured = _read_json(config_dir / "config.json").get("palace_path")
     return Path(str(configured)).expanduser() if configured else config_dir / "palace"
 
 
 def holds_palace(directory: Path) -> bool:
-    """Local backends leave a database there, and remote ones a marker."""
+    """A palace holds its database, or a file that points to a database server."""
     stores = ("chroma.sqlite3", "*_exact.sqlite3", "*_backend.json")
     return any(any(directory.glob(store)) for store in stores)
 
 
 def holds_other_things(directory: Path) -> bool:
-    """As a palace's parent or a project does. A new palace is empty, or has only its graph."""
+    """True of a directory named by mistake. A new palace is empty, or has only its graph."""
     names = (entry.name for entry in directory.glob("[!.]*"))
     return not holds_palace(directory) and any(
         ".sqlite3" not in name and name != "lost+found" for name in names
@@ -47,7 +87,7 @@ def holds_other_things(directory: Path) -> bool:
 
 
 def embeds_with_default_model() -> bool:
-    configured = _read_json(_config_dir() / "config.json").get("embedding_model")
+    configured = _read_json(_config_dir(os.environ) / "config.json").get("embedding_model")
     return str(os.environ.get("MEMPALACE_EMBEDDING_MODEL") or configured or "minilm") == "minilm"
 
 
@@ -55,36 +95,68 @@ def missing_model_files(home: Path) -> list[str]:
     return [name for name in MODEL_FILES if not (home / MODEL_FOLDER / name).is_file()]
 
 
-def registered_hub(palace: Path, token: str | None = None) -> Endpoint | None:
-    """The hub that has registered for the palace. Hubs before 3.9 do not."""
-    key = hashlib.sha256(os.path.normcase(palace.resolve()).encode()).hexdigest()[:24]
-    state_dir = Path.home() / ".mempalace" / "server" / key
-    match _read_json(state_dir / "serverinfo.json"):
-        case {"pid": int(pid), "host": str(host), "port": int(port), **rest} if _is_alive(pid):
-            host = "127.0.0.1" if host in ("0.0.0.0", "::", "[::]") else host.strip("[]")
-            url = httpx.URL(scheme=rest.get("scheme") or "http", host=host, port=port)
-            token_file = state_dir / "token"
-            saved = token_file.read_text(encoding="utf-8").strip() if token_file.exists() else None
-            return Endpoint(str(url), token or os.environ.get(HUB_TOKEN_VARIABLE) or saved)
-    return None
+def follow_hub(hub: RunningHub, palace: Path, token: str | None) -> Callable[[], Endpoint]:
+    """Gives a function that says where the hub is now, for it may come back on another port."""
+
+    def locate() -> Endpoint:
+        nonlocal hub
+        if not _is_running(hub.pid):
+            hub = find_hub(palace, token) or hub
+        return hub.endpoint
+
+    return locate
 
 
 def is_listening(endpoint: Endpoint) -> bool:
     try:
-        return httpx.get(f"{endpoint.url}/healthz", timeout=2, trust_env=False).is_success
+        return _http().get(f"{endpoint.url}/healthz").is_success
     except httpx.HTTPError:
         return False
 
 
-def _config_dir() -> Path:
-    if configured := os.environ.get("MEMPALACE_CONFIG_DIR", "").strip():
+@cache
+def _http() -> httpx.Client:
+    """Shared, because we poll, and each new client loads every root certificate."""
+    return httpx.Client(timeout=2, trust_env=False)
+
+
+def _registered_hub(palace: Path, token: str | None) -> RunningHub | None:
+    match _read_json(state_directory(palace, Path.home()) / "serverinfo.json"):
+        case {"pid": int(pid), "host": str(host), "port": int(port), **rest}:
+            if psutil.pid_exists(pid):
+                url = _local_url(str(rest.get("scheme") or "http"), host, port)
+                return RunningHub(pid, Endpoint(url, token))
+    return None
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _serves(hub: HubProcess, palace: Path) -> bool:
+    with suppress(psutil.Error, OSError):  # it has ended, or is another user's
+        return palace.samefile(hub.palace or default_palace(psutil.Process(hub.pid).environ()))
+    return False
+
+
+def _local_url(scheme: str, host: str, port: int) -> str:
+    host = "127.0.0.1" if host in ("0.0.0.0", "::", "[::]") else host.strip("[]")
+    return str(httpx.URL(scheme=scheme, host=host, port=port))
+
+
+def _config_dir(environment: Mapping[str, str]) -> Path:
+    """~/.mempalace, unless MemPalace 3.10 or later was the first to run: that uses ~/.config."""
+    if configured := environment.get("MEMPALACE_CONFIG_DIR", "").strip():
         return Path(configured).expanduser()
-    legacy = Path.home() / ".mempalace"
+    home = Path(environment.get("HOME") or Path.home())
     markers = ("config.json", "people_map.json", "palace/chroma.sqlite3")
-    if any((legacy / marker).is_file() for marker in markers):
-        return legacy
-    xdg = Path(os.environ.get("XDG_CONFIG_HOME", "")).expanduser()
-    return (xdg if xdg.is_absolute() else Path.home() / ".config") / "mempalace"
+    if any((home / ".mempalace" / marker).is_file() for marker in markers):
+        return home / ".mempalace"
+    xdg = Path(environment.get("XDG_CONFIG_HOME", "")).expanduser()
+    return (xdg if xdg.is_absolute() else home / ".config") / "mempalace"
 
 
 def _read_json(path: Path) -> dict[str, object]:
@@ -92,13 +164,3 @@ def _read_json(path: Path) -> dict[str, object]:
         return {**json.loads(path.read_bytes())}
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def _is_alive(pid: int) -> bool:
-    if os.name != "posix":
-        return True  # signal 0 is no mere probe on Windows
-    try:
-        os.kill(pid, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True

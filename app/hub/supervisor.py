@@ -6,21 +6,23 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 import structlog
 
+from app.contract.places import HUB_TOKEN_VARIABLE
 from app.hub.client import Endpoint
-from app.hub.discovery import HUB_TOKEN_VARIABLE, is_listening
+from app.hub.discovery import find_hub, is_listening
+from app.hub.hub_log import HubLog
 from app.models.errors import SetupError
 
 FIRST_PAUSE_S = 0.5
 LONGEST_PAUSE_S = 30
-STEADY_AFTER_S = 60  # a hub that ran this long starts the back-off afresh
+STEADY_AFTER_S = 60  # a hub that ran this long is next restarted after the first, short pause
+OTHER_HUB_CHECK_S = 2
 START_TIMEOUT_S = 300
 STOP_TIMEOUT_S = 30
 
@@ -30,9 +32,18 @@ log = structlog.get_logger()
 def require_core() -> None:
     if find_spec("mempalace") is None:
         raise SetupError(
-            "MemPalace is not installed beside the gateway. Install the gateway with its `hub` "
-            "extra (pip install '.[hub]' in a checkout), or give `serve` a running hub with "
-            "GATEWAY_HUB_URL."
+            "MemPalace is not installed beside the gateway. If you have MemPalace, install the "
+            "gateway into its environment, as the README shows. If you have none, install the "
+            "gateway with its `hub` extra. Or give `serve` a running hub with GATEWAY_HUB_URL."
+        )
+
+
+def require_no_hub(palace: Path) -> None:
+    """The core's own lock is not enough: MemPalace 3.6 takes it only at its first write."""
+    if other := find_hub(palace):
+        raise SetupError(
+            f"This palace already has a hub: process {other.pid}, at {other.endpoint.url}. Stop "
+            "it first, or keep it and run `mempalace-gateway serve`, which will use it."
         )
 
 
@@ -48,31 +59,38 @@ def without_gateway_settings(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 @contextmanager
-def supervised_hub(palace: Path, environment: Mapping[str, str]) -> Iterator[Endpoint]:
+def supervised_hub(
+    palace: Path, environment: Mapping[str, str], options: Sequence[str] = ()
+) -> Iterator[Callable[[], Endpoint]]:
+    """Runs a hub inside `with`, and gives a function that says where it is."""
     require_core()
-    supervisor = _Supervisor(palace, environment)
+    require_no_hub(palace)
+    supervisor = _Supervisor(palace, environment, options)
     try:
         supervisor.start()
-        yield supervisor.endpoint
+        yield lambda: supervisor.endpoint
     finally:
         supervisor.stop()
 
 
 class _Supervisor:
-    def __init__(self, palace: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, palace: Path, environment: Mapping[str, str], options: Sequence[str]
+    ) -> None:
         with socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
-        self.endpoint = Endpoint(f"http://127.0.0.1:{port}", environment.get(HUB_TOKEN_VARIABLE))
         self._palace = palace
-        self._command = [*hub_command(palace, "127.0.0.1", port), "--exit-with-parent"]
+        self._log = HubLog(palace, environment)
+        self._own_endpoint = self.endpoint = Endpoint(
+            f"http://127.0.0.1:{port}", environment.get(HUB_TOKEN_VARIABLE), self._log.name
+        )
+        self._command = [*hub_command(palace, "127.0.0.1", port), *options, "--exit-with-parent"]
         self._environment = without_gateway_settings(environment) | {
             # Fail at once, naming the holder, instead of waiting two minutes for the writer lock.
             "MEMPALACE_MCP_WRITER_WAIT_SECONDS": "0",
             "MEMPALACE_MCP_TLS_CERT": "",
             "MEMPALACE_MCP_TLS_KEY": "",
         }
-        # The hub's log names paths and drawers, so it is kept out of ours.
-        self._last_words: deque[str] = deque(maxlen=8)
         self._stopping = threading.Event()
         self._spawning = threading.Lock()
         self._spawn()
@@ -82,8 +100,10 @@ class _Supervisor:
         while not is_listening(self.endpoint):
             if self._process.poll() is not None or time.monotonic() > give_up_at:
                 self._reader.join(timeout=1)
-                said = "".join(self._last_words).replace(str(self._palace), "<palace>").rstrip()
-                raise SetupError(f"The hub did not start. It said:\n{said}")
+                raise SetupError(
+                    f"The hub did not start. Its log, {self._log.name}, ends:\n"
+                    + self._log.last_lines().replace(str(self._palace), "<palace>")
+                )
             time.sleep(0.1)
         threading.Thread(target=self._keep_running, daemon=True).start()
 
@@ -104,14 +124,14 @@ class _Supervisor:
             stdin=subprocess.PIPE,  # closes when we die, however we die, and the hub follows
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            errors="replace",
             start_new_session=os.name == "posix",  # Ctrl-C must let our requests finish first
         )
         self._reader = threading.Thread(
-            target=self._last_words.extend, args=[self._process.stdout], daemon=True
+            target=self._log.copy_from, args=[self._process.stdout], daemon=True
         )
         self._reader.start()
-        log.info("hub_started", pid=self._process.pid)
+        self.endpoint = self._own_endpoint
+        log.info("hub_started", pid=self._process.pid, log=self._log.name)
 
     def _keep_running(self) -> None:
         pause_s = FIRST_PAUSE_S
@@ -124,8 +144,17 @@ class _Supervisor:
                 pause_s = FIRST_PAUSE_S
             log.warning("hub_exited", status=status, restart_in_s=pause_s)
             self._stopping.wait(pause_s)
+            self._use_other_hub_while_it_runs()
             with self._spawning:
                 if self._stopping.is_set():
                     return
                 self._spawn()
             pause_s = min(pause_s * 2, LONGEST_PAUSE_S)
+
+    def _use_other_hub_while_it_runs(self) -> None:
+        """Someone may have started a hub of their own while ours was down."""
+        while not self._stopping.is_set() and (other := find_hub(self._palace)):
+            if other.endpoint != self.endpoint:
+                self.endpoint = other.endpoint
+                log.info("using_other_hub", pid=other.pid)
+            self._stopping.wait(OTHER_HUB_CHECK_S)

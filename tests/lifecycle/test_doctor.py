@@ -1,9 +1,16 @@
+import json
 import shutil
+from types import SimpleNamespace
 
+import pytest
+
+from app.doctor.answers import examine_answers, report_access
+from app.doctor.files import examine_files
+from app.doctor.report import Report
 from app.hub.discovery import MODEL_FILES, MODEL_FOLDER
-from tests.support.commands import run
-from tests.support.processes import TOKEN, Hub, free_port
-from tests.support.wire import answering
+from tests.support.commands import checked, run
+from tests.support.processes import TOKEN, Hub, free_port, old_python
+from tests.support.wire import answering, tool_call
 
 
 def findings(done):
@@ -57,6 +64,7 @@ def test_a_palace_that_is_missing_or_empty(tmp_path):
         assert "empty" in findings(on_primary(hub, GATEWAY_HUB_URL=hub.url))["palace"][1]
 
 
+@pytest.mark.slow
 def test_a_missing_model_a_broken_one_and_a_graph_left_at_home(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path)
     assert failures(on_primary(hub, "--palace", hub.palace)) == {}
@@ -84,3 +92,70 @@ def test_from_a_devbox_each_fault_is_told_apart(rigs, extended, tmp_path):
         assert failures(from_devbox(tmp_path, f"http://localhost:{lonely.port}")).keys() == {"hub"}
     with answering(302, Location="/auth/resource/7?redirect=x") as pangolin:
         assert "turn SSO off" in failures(from_devbox(tmp_path, pangolin))["proxy"]
+
+
+def test_a_private_wing_that_matches_nothing_is_a_warning(extended):
+    private = {"GATEWAY_PRIVATE_WINGS": "VAULT, helth*, my-project, pi"}
+    done = on_primary(extended.hub, GATEWAY_HUB_URL=extended.hub.url, **private)
+    (warning,) = (line for line in done.stdout.splitlines() if "GATEWAY_PRIVATE_WINGS" in line)
+    assert warning.split()[:3] == ["warn", "private", "helth*"]
+
+
+def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
+    hub, _ = rigs.seeded_hub("3.6.0", tmp_path)
+    hub.env["MEMPALACE_PALACE_PATH"] = str(hub.palace)
+    fact = {"subject": "Kim Lee", "predicate": "owns", "object": "billing"}
+    request = json.dumps(tool_call("mempalace_kg_add", **fact))
+    checked(old_python("3.6.0"), "-m", "mempalace.mcp_server", input=request, env=hub.env)
+    with hub:
+        done = on_primary(hub)
+        assert "--palace" in failures(done)["graph"] and "kim_lee owns billing" in done.stdout
+        hub.write("kg_add", subject="kim_lee", predicate="owns", object="billing")
+        assert failures(on_primary(hub)) == {}
+
+
+def test_a_damaged_graph_is_named_and_the_remedy_works(rigs, tmp_path):
+    hub, _ = rigs.seeded_hub("extended", tmp_path / "my home")
+    for file in hub.palace.glob("knowledge_graph.sqlite3*"):
+        file.write_text("damaged" * 1000)
+    done = on_primary(hub, "--palace", hub.palace)
+    assert "damaged (file is not a database)" in failures(done)["graph"] and not done.stderr
+    checked("sh", "-ec", next(line for line in done.stdout.splitlines() if " mv " in line))
+    with hub:
+        hub.write("kg_add", subject="a", predicate="b", object="c")
+        assert failures(on_primary(hub, "--palace", hub.palace)) == {}
+
+
+def test_a_full_disk_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=4096))
+    examine_files(tmp_path, Report())
+    assert capsys.readouterr().out.startswith("FAIL  disk       The palace's disk is full")
+
+
+@pytest.mark.parametrize(
+    ("hub", "line"),
+    [
+        ({"problems": ["Restart the hub."], "healthy": True}, "warn  hub        Restart the hub."),
+        ({"problems": ["Free some space."], "healthy": False}, "FAIL  hub        Free some space."),
+        ({"busy": True}, "warn  hub        A write is running"),
+        ({"index": "building"}, "warn  index      It is being built"),
+    ],
+)
+def test_what_a_status_says_of_the_hub_is_shown(extended, capsys, hub, line):
+    status = extended.gateway.ask("status")
+    status["results"][0]["hub"] |= hub
+    examine_answers(lambda mode, given: extended.gateway.ask(mode, **given), status, Report())
+    assert line in capsys.readouterr().out
+
+
+def test_a_callers_limits_are_shown(extended, capsys):
+    status = extended.gateway.ask("status")
+    status["results"][0]["access"] = {
+        "limited": True,
+        "token_wings": ["work-*", "shared"],
+        "header_wings": ["work-api"],
+        "unsourced_facts": "hidden",
+    }
+    report_access(status, Report())
+    shown = capsys.readouterr().out
+    assert "only work-*, shared;" in shown and "to work-api;" in shown and "hidden" in shown

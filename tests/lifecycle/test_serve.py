@@ -1,23 +1,29 @@
 """Finding, starting, supervising and stopping a hub."""
 
+import io
+import json
 import re
 import shutil
 import signal
+import stat
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import httpx
 import psutil
 import pytest
 
-from app.extension.preflight import wrong_user
-from app.hub import supervisor
+from app.extension.preflight import stranded_graph, wrong_user
+from app.hub import hub_log, supervisor
 from app.models.errors import SetupError
 from app.modes.catalog import MODES
 from tests.support import seed
 from tests.support.checks import program, texts
-from tests.support.commands import assert_refused, run
+from tests.support.commands import assert_refused, checked, run
 from tests.support.processes import CACHE, TOKEN, Hub, free_port, is_listening, wait_until
+from tests.support.wire import tool_call
 
 
 @pytest.fixture
@@ -64,10 +70,14 @@ def test_a_named_palace_gets_a_hub_that_is_restarted_and_stopped(rigs, idle):
         wait_until(lambda: gateway.get("semantic", q="redis").is_success, "the restart")
         second = own_hub(gateway)
         assert second.pid != first.pid
+    log = idle.home / gateway.log_lines("hub_started")[0]["log"].removeprefix("~/")
+    assert log.read_text().count("HTTP server listening") == 2
+    assert stat.S_IMODE(log.stat().st_mode) == 0o600
     assert is_gone(second)
     assert gateway.process.returncode == 0
 
 
+@pytest.mark.slow
 def test_from_start_to_stop_gateway_and_hub_address_nothing_but_loopback(rigs, idle):
     gateway, trace = rigs.gateway(palace=idle.palace, env=idle.env), idle.home / "trace"
     following = ["--daemonize", "--follow-forks", "--seccomp-bpf", "--trace=bind,connect"]
@@ -84,7 +94,7 @@ def test_our_hub_turns_the_embedders_telemetry_off(tmp_path):
     (tmp_path / ".cache/chroma").symlink_to(CACHE / "model/.cache/chroma")
     hub = Hub(tmp_path, extended=True)
     # ONNX Runtime keeps quiet by itself where it sees a CI system's variables.
-    hub.env = {name: hub.env[name] for name in ("HOME", "PATH")}
+    hub.env = {name: hub.env[name] for name in hub.env.keys() & {"HOME", "PATH", "PYTHONPATH"}}
     with hub:
         hub.add("a", "b", "Something to embed.")
     # Its uploader would have left a device id and a queue here.
@@ -99,6 +109,7 @@ def test_no_hub_outlives_a_gateway_that_is_killed(rigs, idle):
     assert list(idle.home.glob(".mempalace/server/*/serverinfo.json")) == []
 
 
+@pytest.mark.slow
 def test_a_hub_that_keeps_crashing_is_retried_with_back_off(rigs, idle):
     with rigs.gateway(palace=idle.palace, env=idle.env) as gateway:
         away = idle.palace.rename(idle.home / "away")
@@ -111,6 +122,7 @@ def test_a_hub_that_keeps_crashing_is_retried_with_back_off(rigs, idle):
     assert [line["restart_in_s"] for line in gateway.log_lines("hub_exited")][:3] == [0.5, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_registered_hub_is_reused_followed_and_left_running(rigs, idle):
     default = {"MEMPALACE_PALACE_PATH": str(idle.palace)}
     with idle, rigs.gateway(env=idle.env | default) as gateway:
@@ -141,7 +153,7 @@ def test_what_is_missing_is_named_with_its_remedy(tmp_path):
     assert_refused(run(tmp_path, "serve"), "GATEWAY_TOKEN is not set")
     assert_refused(serve(hub), "--palace", "GATEWAY_HUB_URL")
     for nothing in (hub.palace, tmp_path / "typo"):
-        assert_refused(serve(hub, "--palace", nothing), "no palace", "mempalace mine")
+        assert_refused(serve(hub, "--palace", nothing), "no palace", "mine FOLDER")
     assert_refused(run(tmp_path, "hub", "--palace", "typo", env=hub.env), "not a directory")
     assert_refused(run(tmp_path, "hub", "--palace", hub.home, env=hub.env), "no palace")
     assert list(hub.palace.iterdir()) == [] and not (tmp_path / "typo").exists()
@@ -159,28 +171,86 @@ def test_a_port_in_use_is_named_before_a_hub_is_started(idle, stock):
     assert "hub_started" not in done.stderr
 
 
-def test_a_second_hub_is_refused_whatever_its_home(idle, tmp_path_factory):
-    other_home = idle.env | {"HOME": str(tmp_path_factory.mktemp("home"))}
-    with idle:
-        done = run(idle.home, "hub", "--palace", idle.palace, "--port", free_port(), env=other_home)
+def test_a_second_hub_is_refused_whatever_its_home(extended, tmp_path):
+    hub, options = extended.hub, ["--host", "127.0.0.1", "--port", str(free_port())]
+    elsewhere = hub.env | {"HOME": str(tmp_path)}
+    done = run(tmp_path, "hub", "--palace", hub.palace, *options, env=elsewhere)
+    assert_refused(done, "already has a hub")
+    # As from a container, where the first hub's process cannot be seen.
+    command = [sys.executable, "-m", "app.extension", "--palace", hub.palace, *options]
+    done = subprocess.run(command, env=elsewhere, capture_output=True, text=True)
     assert_refused(done, "already has a hub")
 
 
-def test_a_writer_that_is_not_registered_is_named_and_not_fought(rigs, tmp_path):
-    idle, _ = rigs.seeded_hub("3.11.0", tmp_path)
-    with idle:
-        next(idle.home.glob(".mempalace/server/*/serverinfo.json")).unlink()
+def test_an_agents_server_that_holds_the_palace_is_named_and_not_fought(idle):
+    command = [sys.executable, "-m", "mempalace.mcp_server", "--palace", idle.palace]
+    write = tool_call("mempalace_add_drawer", wing="a", room="b", content="Takes the writer lock.")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=idle.env, cwd=idle.home, **pipes) as agents_server:
+        print(json.dumps(write), file=agents_server.stdin, flush=True)
+        assert "success" in agents_server.stdout.readline()
         done = serve(idle, "--palace", idle.palace)
-        assert_refused(done, "The hub did not start", str(idle.process.pid))
+    assert_refused(done, "The hub did not start", "~/.local/state/", str(agents_server.pid))
     assert str(idle.palace) not in done.stderr
 
 
-def test_facts_left_in_the_home_directory_stop_a_hub(idle):
+def test_facts_left_in_the_home_directory_stop_a_hub_until_they_are_moved(idle):
     (idle.home / ".mempalace").mkdir()
     for file in idle.palace.glob("knowledge_graph.sqlite3*"):
         shutil.move(file, idle.home / ".mempalace")
-    assert_refused(serve(idle, "--palace", idle.palace), "knowledge graph is empty", "mv ")
-    assert_refused(run(idle.home, "hub", "--palace", idle.palace, env=idle.env), "mv ")
+    done = run(idle.home, "hub", "--palace", idle.palace, env=idle.env)
+    assert_refused(done, "knowledge graph is empty")
+    checked("sh", "-ec", done.stderr.splitlines()[-1])
+    with idle:
+        assert idle.call("kg_stats")["triples"] > seed.DAILY_FACTS
+
+
+def test_a_damaged_graph_is_never_taken_for_an_empty_one(idle, monkeypatch):
+    monkeypatch.setenv("HOME", str(idle.home))
+    shutil.copytree(idle.palace, idle.home / ".mempalace")
+    for file in idle.palace.glob("knowledge_graph.sqlite3*"):
+        file.write_text("damaged" * 1000)
+    assert stranded_graph(idle.palace) is None
+
+
+def test_beyond_loopback_our_hub_takes_the_token_that_the_core_saved(tmp_path):
+    def listening_on_another_address(hub):
+        """The core takes any address but 127.0.0.1 and ::1 for a public one."""
+        hub.command += ["--host", "127.0.0.2"]
+        hub.host = "127.0.0.2"
+        return hub
+
+    with listening_on_another_address(Hub(tmp_path)):
+        token = next(tmp_path.glob(".mempalace/server/*/token")).read_text().strip()
+    with listening_on_another_address(Hub(tmp_path, extended=True)) as hub:
+        for given, status in ((token, 200), ("wrong", 401)):
+            response = httpx.post(
+                f"http://{hub.host}:{hub.port}/mcp",
+                json={"jsonrpc": "2.0", "id": 1, "method": "ping"},
+                headers={"Authorization": f"Bearer {given}"},
+                trust_env=False,
+            )
+            assert response.status_code == status
+
+
+def test_a_hubs_log_is_bounded_private_and_named_without_a_path(tmp_path, monkeypatch):
+    monkeypatch.setattr(hub_log, "MAX_FILE_BYTES", 10_000)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    log = hub_log.HubLog(tmp_path, {"XDG_STATE_HOME": str(tmp_path)})
+    log.copy_from(io.BytesIO(b"\xff" * 100_000 + b"\nthe end\n"))
+    files = [file.stat() for file in log.path.parent.iterdir()]
+    assert [stat.S_IMODE(file.st_mode) for file in files] == [0o600, 0o600]
+    assert all(file.st_size <= 10_000 for file in files)
+    assert log.path.read_bytes().endswith(b"the end\n")
+    assert log.name == f"$XDG_STATE_HOME/mempalace-gateway/{log.path.name}"
+
+
+def test_a_hubs_output_is_read_on_when_its_log_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    log = hub_log.HubLog(tmp_path, {"XDG_STATE_HOME": str(tmp_path / "file")})
+    log.copy_from(io.BytesIO(b"first\nlast\n"))
+    assert log.last_lines() == "first\nlast"
 
 
 def test_another_user_or_another_home_stops_a_hub(tmp_path, monkeypatch):

@@ -38,9 +38,9 @@ def wait_until(condition, what, seconds=90):
     return result
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def is_listening(port, host="127.0.0.1"):
+    with socket.socket() as connection:
+        return connection.connect_ex((host, port)) == 0
 
 
 def make_home(home):
@@ -74,6 +74,8 @@ def clean_environment():
 class Process:
     """A server that is up inside `with`, and whose output is kept in a file."""
 
+    host = "127.0.0.1"
+
     def __init__(self, command, port, log, env=None, cwd=None):
         self.command, self.port, self.log = [str(part) for part in command], port, log
         self.env, self.cwd = env or clean_environment(), cwd or log.parent
@@ -92,7 +94,10 @@ class Process:
                 self.command, env=self.env, cwd=self.cwd, stdout=log, stderr=log
             )
         try:
-            wait_until(lambda: self.process.poll() is not None or is_listening(self.port), self.url)
+            wait_until(
+                lambda: self.process.poll() is not None or is_listening(self.port, self.host),
+                self.url,
+            )
         except BaseException:
             self.stop()
             raise

@@ -1,0 +1,33 @@
+"""Where MemPalace keeps a palace's files. The gateway and the hub's start-up both look there."""
+
+import hashlib
+import os
+from pathlib import Path
+
+HUB_TOKEN_VARIABLE = "MEMPALACE_MCP_HTTP_TOKEN"
+GRAPH_FILE = "knowledge_graph.sqlite3"
+
+
+def palace_key(palace: Path) -> str:
+    """The core names what it keeps for a palace after a hash of the palace's real path."""
+    return hashlib.sha256(os.path.normcase(palace.resolve()).encode()).hexdigest()[:24]
+
+
+def state_directory(palace: Path, home: Path) -> Path:
+    """Holds the address of the palace's running hub, and the token that the core made for it."""
+    return home / ".mempalace" / "server" / palace_key(palace)
+
+
+def writer_locks(palace: Path, home: Path) -> list[Path]:
+    return list(home.glob(f".mempalace/locks/mine_palace_{palace_key(palace)[:16]}*"))
+
+
+def saved_hub_token(palace: Path) -> str | None:
+    """`mempalace serve` makes and saves one when it first listens beyond loopback."""
+    file = state_directory(palace, Path.home()) / "token"
+    return (file.read_text(encoding="utf-8").strip() or None) if file.exists() else None
+
+
+def home_graph() -> Path:
+    """Where a MemPalace server that was started without --palace keeps its facts."""
+    return Path.home() / ".mempalace" / GRAPH_FILE

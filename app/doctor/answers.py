@@ -1,0 +1,137 @@
+"""What `doctor` can tell by asking questions. The same on the primary and from a devbox."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.contract.wings import WingList, covers
+from app.doctor.report import Report
+from app.models.errors import GatewayError, SetupError
+
+Envelope = dict[str, Any]
+Ask = Callable[[str, dict[str, Any]], Envelope]  # takes a mode and its arguments
+
+
+# The gateway may be older than this command, so the fields that it may lack have defaults.
+class _Hub(BaseModel):
+    version: str | None
+    healthy: bool
+    extension: str | None
+    tuned: bool
+    index: str | None = None
+    busy: bool = False
+    problems: list[str] = []
+
+
+class _Access(BaseModel):
+    limited: bool
+    token_wings: list[str] | None = None
+    header_wings: list[str] | None = None
+    unsourced_facts: str = "shown"
+
+
+class _Mode(BaseModel):
+    limits: list[str]
+
+
+class _Status(BaseModel):
+    hub: _Hub
+    modes: dict[str, _Mode]
+    access: _Access | None = None
+
+
+def examine_answers(
+    ask: Ask, status_answer: Envelope, report: Report, private_wings: WingList = ()
+) -> None:
+    status = _Status.model_validate(status_answer["results"][0])
+    _report_hub(status.hub, report)
+    _report_modes(status, report)
+    # A read that is kept waiting by a write says nothing about the palace's health.
+    report_error = report.warn if status.hub.busy else report.fail
+    try:
+        _examine_wings(ask, status, private_wings, report)
+    except (GatewayError, SetupError) as error:
+        report_error("palace", str(error))
+        return
+    try:
+        _examine_search(ask, report)
+    except (GatewayError, SetupError) as error:
+        report_error("embedder", str(error))
+
+
+def report_access(status_answer: Envelope, report: Report) -> None:
+    access = _Status.model_validate(status_answer["results"][0]).access
+    if access is None:
+        report.ok("access", "every wing: this gateway is too old to limit them")
+        return
+    limits = []
+    if access.token_wings is not None:
+        limits.append(f"the token reads only {', '.join(access.token_wings)}")
+    if access.header_wings is not None:
+        limits.append(f"X-Wings narrows requests to {', '.join(access.header_wings)}")
+    if access.limited and not limits:
+        limits.append("every wing but the private ones")
+    if access.unsourced_facts == "hidden":
+        limits.append("facts with no known source are hidden")
+    report.ok("access", "; ".join(limits) or "every wing")
+
+
+def _report_hub(hub: _Hub, report: Report) -> None:
+    extension = f"extension {hub.extension}" if hub.extension else "no extension"
+    report.ok("hub", f"MemPalace {hub.version}, {extension}{', tuned' if hub.tuned else ''}")
+    for problem in hub.problems:
+        (report.warn if hub.healthy else report.fail)("hub", problem)
+    if hub.busy:
+        report.warn("hub", "A write is running, so some reads may have to wait for it.")
+    if hub.index == "ready":
+        report.ok("index", "ready")
+    elif hub.index == "building":
+        report.warn("index", "It is being built. Until then, MemPalace itself ranks searches.")
+    elif hub.index == "off" and hub.extension:
+        report.warn("index", "It is off, so MemPalace itself ranks searches.")
+
+
+def _report_modes(status: _Status, report: Report) -> None:
+    for name, mode in status.modes.items():
+        if mode.limits:
+            report.warn(name, " ".join(mode.limits))
+        else:
+            report.ok(name, "full")
+    if not status.hub.extension and any(mode.limits for mode in status.modes.values()):
+        report.warn(
+            "hub", "To lift these limits, stop this hub and run `mempalace-gateway hub` instead."
+        )
+
+
+def _examine_wings(ask: Ask, status: _Status, private_wings: WingList, report: Report) -> None:
+    page = ask("wings", {})
+    wings = list(page["results"])
+    while cursor := page.get("next_cursor"):
+        page = ask("wings", {"cursor": cursor})
+        wings += page["results"]
+    if wings:
+        report.ok("palace", f"{len(wings)} wings, {sum(wing['count'] for wing in wings):,} rows")
+    elif status.access and status.access.limited:
+        report.warn("palace", "It has no wing that you may read. Check the names in your limits.")
+    else:
+        report.warn("palace", "It is empty. If it should not be, check the hub's --palace.")
+    for entry in private_wings:
+        if not any(covers((entry,), wing["wing"]) for wing in wings):
+            report.warn(
+                "private",
+                f"{entry} in GATEWAY_PRIVATE_WINGS matches no wing. If it is misspelt, the wing "
+                "that you meant is being served to everyone.",
+            )
+
+
+def _examine_search(ask: Ask, report: Report) -> None:
+    found = ask("semantic", {"query": "doctor", "limit": 1})
+    if found["status"] != "degraded":
+        report.ok("embedder", "a search by meaning works")
+        return
+    codes = {notice["code"] for notice in found["notices"]}
+    report.fail(
+        "embedder" if "embedder_unavailable" in codes else "index",
+        " ".join(notice["message"] for notice in found["notices"]),
+    )
