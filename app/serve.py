@@ -4,7 +4,8 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import structlog
@@ -31,7 +32,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
     if locate := running_hub(settings):
         run(settings, locate, host, port)
         return
-    with supervised_hub(palace_to_serve(settings), os.environ) as locate:
+    with own_hub(settings, palace_to_serve(settings), os.environ) as locate:
         run(settings, locate, host, port)
 
 
@@ -72,6 +73,13 @@ def palace_to_serve(settings: Settings) -> Path:
             "one that holds chroma.sqlite3, or make one with `mempalace --palace DIR mine FOLDER`."
         )
     return settings.palace.resolve()
+
+
+def own_hub(
+    settings: Settings, palace: Path, environment: Mapping[str, str]
+) -> AbstractContextManager[Locate]:
+    options = ["--index-memory-mb", str(settings.index_memory_mb)]
+    return supervised_hub(palace, environment, options)
 
 
 def run(

@@ -40,6 +40,9 @@ def hub(
     no_tuning: Annotated[
         bool, typer.Option("--no-tuning", help="Leave the core's search as it is.")
     ] = False,
+    index_memory_mb: Annotated[
+        int, typer.Option(min=0, help="The most that the search index may take. 0 turns it off.")
+    ] = 2048,
 ) -> None:
     """Run the ordinary, writable MemPalace hub, with the gateway's read tools added."""
     from app.hub.discovery import holds_other_things
@@ -57,7 +60,7 @@ def hub(
             "directory that holds chroma.sqlite3, or an empty one for a new palace."
         )
     require_no_hub(palace.expanduser())
-    command = hub_command(palace, host, port)
+    command = [*hub_command(palace, host, port), "--index-memory-mb", str(index_memory_mb)]
     if no_tuning:
         command.append("--no-tuning")
     os.execve(command[0], command, without_gateway_settings(os.environ))

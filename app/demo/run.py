@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
-from app.hub.supervisor import require_core, supervised_hub
+from app.hub.supervisor import require_core
 from app.modes.catalog import MODES
 from app.settings import Settings
 from app.web.tokens import new_shared_token
@@ -40,7 +40,7 @@ def run_demo(port: int) -> None:
         }
     )
     welcome = _welcome(url, settings.token.get_secret_value())
-    with supervised_hub(palace, private_environment(home)) as locate:
+    with serve.own_hub(settings, palace, private_environment(home)) as locate:
         serve.run(settings, locate, HOST, port, on_ready=lambda: print(welcome, flush=True))
 
 

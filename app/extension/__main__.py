@@ -12,6 +12,7 @@ from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token
 from app.extension.launch import launch
 from app.extension.preflight import objection
 
+DEFAULT_INDEX_MEMORY_MB = 2048
 STOP_TIMEOUT_S = 30
 # The core demands a token on any other address.
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1", "[::1]")
@@ -23,6 +24,7 @@ def main() -> None:
     parser.add_argument("--host", required=True)
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--no-tuning", action="store_true")
+    parser.add_argument("--index-memory-mb", type=int, default=DEFAULT_INDEX_MEMORY_MB)
     parser.add_argument("--exit-with-parent", action="store_true")
     options = parser.parse_args()
     if options.exit_with_parent:
