@@ -40,7 +40,7 @@ def run_demo(port: int) -> None:
         }
     )
     welcome = _welcome(url, settings.token.get_secret_value())
-    with serve.own_hub(palace, private_environment(home)) as locate:
+    with serve.own_hub(settings, palace, private_environment(home)) as locate:
         serve.run(settings, locate, HOST, port, on_ready=lambda: print(welcome, flush=True))
 
 

@@ -8,10 +8,14 @@ import threading
 import time
 from pathlib import Path
 
+from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token
 from app.extension.launch import launch
 from app.extension.preflight import objection
 
+DEFAULT_INDEX_MEMORY_MB = 2048
 STOP_TIMEOUT_S = 30
+# The core demands a token on any other address.
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1", "[::1]")
 
 
 def main() -> None:
@@ -20,6 +24,7 @@ def main() -> None:
     parser.add_argument("--host", required=True)
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--no-tuning", action="store_true")
+    parser.add_argument("--index-memory-mb", type=int, default=DEFAULT_INDEX_MEMORY_MB)
     parser.add_argument("--exit-with-parent", action="store_true")
     options = parser.parse_args()
     if options.exit_with_parent:
@@ -27,7 +32,16 @@ def main() -> None:
     palace = options.palace.expanduser().resolve()
     if reason := objection(palace):
         sys.exit(reason)
+    _use_saved_token(palace, options.host)
     launch(palace, options.host, options.port, tuned=not options.no_tuning)
+
+
+def _use_saved_token(palace: Path, host: str) -> None:
+    """As `mempalace serve` does, so that the clients of that hub work with this one."""
+    if host.lower() in LOOPBACK_HOSTS or os.environ.get(HUB_TOKEN_VARIABLE, "").strip():
+        return
+    if token := saved_hub_token(palace):
+        os.environ[HUB_TOKEN_VARIABLE] = token
 
 
 def _exit_when_stdin_closes() -> None:
