@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -15,6 +15,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PlainValidator,
     SecretStr,
@@ -24,6 +25,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from app.contract.wings import WingList, parse_wing_list
 from app.models.addresses import Host, Origin, base_url
 from app.models.errors import SetupError, quote
 from app.models.provenance import MAX_NAME_CHARS, NAME_RULE, is_provenance_name
@@ -118,6 +120,11 @@ class Settings(BaseSettings):
     query_timeout_s: float = Field(10, gt=0, le=600)
     root_path: Annotated[str, AfterValidator(_root_path)] = ""
     withhold_secrets: bool = True
+    private_wings: Annotated[WingList, PlainValidator(parse_wing_list)] = ()
+    unsourced_facts: Annotated[Literal["hide", "show"], BeforeValidator(str.lower)] = "hide"
+    log_refs: bool = False
+    explorer: bool = True
+    index_memory_mb: int = Field(2048, ge=0)
 
     @classmethod
     def load(cls) -> Self:
