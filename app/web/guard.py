@@ -23,6 +23,8 @@ from app.models.errors import (
     TooLarge,
 )
 from app.web.exchange import Exchange, exchange_of
+from app.web.explorer import ROUTE as EXPLORER_ROUTE
+from app.web.explorer import Explorer
 from app.web.tokens import Keyring
 
 T = TypeVar("T")
@@ -51,9 +53,10 @@ class Policy:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+    def __init__(self, app: ASGIApp, policy: Policy, explorer: Explorer | None = None) -> None:
         self._app = app
         self._policy = policy
+        self._explorer = explorer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -68,6 +71,11 @@ class Guard:
             if scope["method"] == "OPTIONS" and "access-control-request-method" in headers:
                 await _preflight(headers)(scope, receive, send)
                 return
+        # The explorer's files need no token: they hold no data, and the page is what asks for one.
+        if self._explorer and (page := self._explorer.response_to(scope)):
+            exchange.route = EXPLORER_ROUTE
+            await page(scope, receive, send)
+            return
         # A 401 here would make MCP clients start an OAuth sign-in that we do not have.
         if "/.well-known/" in f"{path}/" or path == "/register":
             raise NotFound("This gateway has no OAuth. Send its token as Authorization: Bearer.")

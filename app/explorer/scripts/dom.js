@@ -1,0 +1,60 @@
+// Builds elements. A string always becomes a text node, so stored text can never become markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes `onclick` adds a listener, and `--name` sets a CSS variable.
+ * @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return fill(withAttributes(document.createElement(tag), attributes), children);
+}
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return fill(withAttributes(element, attributes), children);
+}
+
+/**
+ * Replaces what an element holds.
+ * @template {Element} Parent
+ * @param {Parent} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+  parent.replaceChildren();
+  append(parent, children);
+  return parent;
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child} child
+ */
+export function append(parent, child) {
+  if (Array.isArray(child)) {
+    for (const each of child) append(parent, each);
+  } else if (child) {
+    parent.append(child);
+  }
+}
+
+/**
+ * @template {HTMLElement | SVGElement} Target
+ * @param {Target} element
+ * @param {Attributes} attributes
+ */
+function withAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === false || value === null || value === undefined) continue;
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, String(value));
+    else element.setAttribute(name, value === true ? "" : String(value));
+  }
+  return element;
+}

@@ -1,0 +1,102 @@
+// What is known of the hub and of the caller's limits. /v1/status makes trial reads of the palace,
+// so it is asked when there is a reason to, and on a timer only while something is wrong.
+
+import { Failure, observer, request } from "./api.js";
+import { token } from "./session.js";
+
+const STALE_AFTER_MS = 60_000;
+const RETRY_MS = 15_000;
+
+/** The failures that say something about the hub or the gateway, and not about one request. */
+const OUTAGES = new Map([
+  ["hub_busy", "Hub is writing"],
+  ["hub_unavailable", "Hub is down"],
+  ["hub_timeout", "Hub is slow"],
+  ["hub_error", "Hub is failing"],
+  ["hub_incompatible", "Hub does not fit"],
+  ["overloaded", "Overloaded"],
+  ["unreachable", "No gateway"],
+]);
+
+export const hub = {
+  /** The last status, which is kept through an outage. @type {Status | null} */
+  status: null,
+  /** @type {Provenance | null} */
+  caller: null,
+  /** @type {Failure | null} */
+  outage: null,
+  onChange: () => {},
+};
+
+let checkedAt = 0;
+let retryTimer = 0;
+
+/**
+ * Throws if the gateway refuses the token, or cannot be reached.
+ * @param {string} bearer
+ */
+export async function readStatus(bearer) {
+  checkedAt = Date.now();
+  const { results, notices, provenance } = await request("status", {}, bearer);
+  const [status] = results;
+  const [cause] = notices;
+  hub.caller = provenance;
+  hub.status = status ?? hub.status;
+  hub.outage = !status && cause ? new Failure(cause.code, cause.message) : null;
+  changed();
+}
+
+export async function refreshStatus() {
+  const bearer = token();
+  if (!bearer) return;
+  try {
+    await readStatus(bearer);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    observer.onOutcome(error);
+  }
+}
+
+export function refreshStatusIfStale() {
+  if (!document.hidden && Date.now() - checkedAt > STALE_AFTER_MS) refreshStatus();
+}
+
+/**
+ * Learns from the screens' own requests.
+ * @param {Failure | null} failure
+ */
+export function noteOutcome(failure) {
+  if (failure && OUTAGES.has(failure.code)) {
+    hub.outage = failure;
+    changed();
+  } else if (!failure && hub.outage && Date.now() - checkedAt > 1000) {
+    refreshStatus();
+  }
+}
+
+export function forgetStatus() {
+  hub.status = hub.caller = hub.outage = null;
+  checkedAt = 0;
+}
+
+/** @returns {{tone: "good" | "wait" | "bad", label: string}} */
+export function health() {
+  if (hub.outage) {
+    const tone = hub.outage.code === "hub_busy" ? "wait" : "bad";
+    return { tone, label: OUTAGES.get(hub.outage.code) ?? "Hub is failing" };
+  }
+  if (!hub.status) return { tone: "wait", label: "Checking…" };
+  const { healthy, problems, busy, index } = hub.status.hub;
+  if (!healthy || problems.length > 0) return { tone: "bad", label: "Hub needs care" };
+  if (busy) return { tone: "wait", label: "Hub is writing" };
+  if (index === "building") return { tone: "wait", label: "Hub is indexing" };
+  return { tone: "good", label: "Hub is ready" };
+}
+
+function changed() {
+  clearTimeout(retryTimer);
+  if (health().tone !== "good") {
+    retryTimer = setTimeout(() => document.hidden || refreshStatus(), RETRY_MS);
+  }
+  hub.onChange();
+}

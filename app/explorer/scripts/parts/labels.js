@@ -1,0 +1,79 @@
+// The small pieces that say where a drawer is, who wrote it, and whether it still holds.
+
+import { addressOf } from "../address.js";
+import { h } from "../dom.js";
+import { ago, counted, moment } from "../format.js";
+import { icon } from "./icons.js";
+
+/**
+ * A name has the same colour wherever it appears.
+ * @param {string} name
+ */
+export function hueOf(name) {
+  let hue = 0;
+  for (let index = 0; index < name.length; index++) hue = (hue * 31 + name.charCodeAt(index)) % 359;
+  return hue;
+}
+
+/** @param {{wing: string, room: string}} place */
+export function placeLinks({ wing, room }) {
+  return h(
+    "span",
+    { class: "place", "--hue": hueOf(wing) },
+    h("a", { class: "wing", href: addressOf("browse", { wing }) }, wing),
+    h("span", { "aria-hidden": "true" }, "/"),
+    h("a", { href: addressOf("browse", { wing, room }) }, room),
+  );
+}
+
+/** @param {Source} source */
+export function authorOf(source) {
+  return source.added_by ?? source.agent;
+}
+
+/** @param {Source} source */
+export function fileOf(source) {
+  return source.short_path ?? source.file;
+}
+
+/** @param {Maybe<string>} stamp */
+export function timeLabel(stamp, prefix = "") {
+  return stamp && h("time", { datetime: stamp, title: moment(stamp) }, prefix, ago(stamp));
+}
+
+/**
+ * @param {FactState} state
+ * @param {string} text
+ */
+export function stateBadge(state, text) {
+  return h("span", { class: `badge ${state}` }, icon(state), text);
+}
+
+/** @param {Drawer} drawer */
+export function citationBadges({ cited_by: facts }) {
+  return [
+    !!facts?.past && stateBadge("past", counted(facts.past, "ended fact")),
+    !!facts?.current && stateBadge("current", counted(facts.current, "current fact")),
+    !!facts?.future && stateBadge("future", counted(facts.future, "future fact")),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {Child} below
+ */
+export function heading(title, below = null) {
+  return h("div", { class: "heading" }, h("h1", {}, title), below && h("p", {}, below));
+}
+
+/**
+ * Names and their values. A row with no value is left out.
+ * @param {[name: string, value: Child][]} rows
+ */
+export function properties(rows) {
+  return h(
+    "dl",
+    { class: "properties" },
+    rows.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
+}

@@ -1,0 +1,88 @@
+// The stretch of time that a set of facts covers, and where to label it. Times are in days.
+
+import { DAY_MS } from "../format.js";
+
+const MOST_TICKS = 6;
+const SHORTEST_DAYS = 7;
+const DAYS_IN_MONTH = 30.44;
+
+export function today() {
+  return Date.now() / DAY_MS;
+}
+
+/**
+ * An open end is null. As in MemPalace, an end date includes its day.
+ * @param {Fact} fact
+ */
+export function lifetime({ valid_from, valid_to }) {
+  const from = inDays(valid_from);
+  const to = inDays(valid_to);
+  return { from, to: to !== null && !valid_to?.includes("T") ? to + 1 : to };
+}
+
+/**
+ * Reaches today if any fact does. A far future is cut off, or it would squeeze all the rest.
+ * @param {Fact[]} facts
+ */
+export function extentOf(facts) {
+  const now = today();
+  const times = facts
+    .flatMap((fact) => [...Object.values(lifetime(fact)), fact.state === "past" ? null : now])
+    .filter((time) => time !== null)
+    .sort((a, b) => a - b);
+  const latest = times.at(-1) ?? now;
+  const first = Math.min(times[0] ?? now, Math.min(latest, now) - SHORTEST_DAYS);
+  const last = Math.min(latest, now + Math.max((now - first) / 2, 90));
+  const margin = (last - first) * 0.06;
+  return { start: first - margin, length: last - first + 2 * margin };
+}
+
+/**
+ * Round dates within an extent: days, first days of months, or first days of years.
+ * @param {{start: number, length: number}} extent
+ */
+export function ticksOf({ start, length }) {
+  const days = [1, 2, 7, 14].find((step) => length / step <= MOST_TICKS);
+  if (days) {
+    const times = multiples(days, start, start + length);
+    return labelled(times, { day: "numeric", month: "short", year: "2-digit" });
+  }
+  const fits = (/** @type {number} */ step) => length / DAYS_IN_MONTH / step <= MOST_TICKS;
+  const months = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200].find(fits) ?? 6000;
+  const times = multiples(months, monthNumber(start) + 1, monthNumber(start + length)).map(
+    (month) => new Date(0).setUTCFullYear(0, month, 1) / DAY_MS,
+  );
+  return labelled(times, months < 12 ? { month: "short", year: "numeric" } : { year: "numeric" });
+}
+
+/** @param {Maybe<string>} stamp */
+function inDays(stamp) {
+  const time = Date.parse(stamp ?? "");
+  return Number.isNaN(time) ? null : time / DAY_MS;
+}
+
+/** @param {number} time */
+function monthNumber(time) {
+  const date = new Date(time * DAY_MS);
+  return date.getUTCFullYear() * 12 + date.getUTCMonth();
+}
+
+/**
+ * @param {number} step
+ * @param {number} low
+ * @param {number} high
+ */
+function multiples(step, low, high) {
+  const found = [];
+  for (let value = Math.ceil(low / step) * step; value <= high; value += step) found.push(value);
+  return found;
+}
+
+/**
+ * @param {number[]} times
+ * @param {Intl.DateTimeFormatOptions} style
+ */
+function labelled(times, style) {
+  const format = new Intl.DateTimeFormat(undefined, { ...style, timeZone: "UTC" });
+  return times.map((time) => ({ time, label: format.format(time * DAY_MS) }));
+}

@@ -1,0 +1,84 @@
+// An entity: a picture of its neighbours, and its facts over time.
+
+import { addressWith, go } from "../address.js";
+import { fill, h } from "../dom.js";
+import { day } from "../format.js";
+import { form, input, switcher } from "../parts/controls.js";
+import { graph } from "../parts/graph.js";
+import { heading } from "../parts/labels.js";
+import { paged } from "../parts/paging.js";
+import { empty } from "../parts/states.js";
+import { timeline } from "../parts/timeline.js";
+
+// Of 100 facts each.
+const PAGES_AT_ONCE = 5;
+
+/**
+ * @param {URLSearchParams} parameters
+ * @returns {View}
+ */
+export function entityScreen(parameters) {
+  const name = parameters.get("name")?.trim();
+  const allFacts = h("a", { href: "#/facts" }, "See which entities there are");
+  if (!name) return { title: "Entity", content: empty("No entity is named", allFacts) };
+
+  const when = parameters.get("as_of");
+  const picture = h("section", { class: "picture", "aria-label": "Neighbours", tabindex: 0 });
+  const bars = timeline();
+  const facts = paged({
+    mode: "entity",
+    query: {
+      entity: name,
+      depth: parameters.get("depth"),
+      as_of: when === "now" ? new Date().toISOString() : when,
+      view: "preview",
+    },
+    noun: ["fact"],
+    pagesAtOnce: PAGES_AT_ONCE,
+    body: h(
+      "div",
+      { class: "stack" },
+      picture,
+      h("h2", { class: "eyebrow" }, "Facts, oldest first. Open one for its evidence."),
+      bars.element,
+    ),
+    show: (added, all) => {
+      fill(picture, graph(name, all));
+      bars.show(added, all);
+    },
+    whenEmpty: when
+      ? empty(
+          `No fact about it holds ${when === "now" ? "now" : `on ${day(when)}`}`,
+          h("a", { href: addressWith({ as_of: null }) }, "See all time"),
+        )
+      : empty("No facts about it", allFacts),
+  });
+  return {
+    title: name,
+    content: h("div", { class: "stack" }, heading(name), controls(when), facts),
+  };
+}
+
+/** @param {string | null} when */
+function controls(when) {
+  const date = { type: "date", "aria-label": "Day", value: when === "now" ? null : when };
+  return h(
+    "div",
+    { class: "toolbar" },
+    switcher("How far", "depth", [
+      ["", "1 step"],
+      ["2", "2 steps"],
+      ["3", "3 steps"],
+    ]),
+    form(
+      { class: "when" },
+      (values) => go(addressWith(values)),
+      switcher("When", "as_of", [
+        ["", "All time"],
+        ["now", "Now"],
+      ]),
+      input("as_of", date),
+      h("button", { id: "on-that-day" }, "On that day"),
+    ),
+  );
+}

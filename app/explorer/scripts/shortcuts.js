@@ -1,0 +1,44 @@
+// Keys that work on every screen, and pasting a ref to open it.
+
+import { addressOf, go } from "./address.js";
+import { asRef } from "./refs.js";
+
+/** @param {KeyboardEvent} event */
+export function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || isField(event.target)) return;
+  if (event.key === "/") focusSearch();
+  else if (event.key === "j") step(1);
+  else if (event.key === "k") step(-1);
+  else return;
+  event.preventDefault();
+}
+
+/** @param {ClipboardEvent} event */
+export function onPaste(event) {
+  const ref = asRef(event.clipboardData?.getData("text") ?? "");
+  const inSearchBox = event.target === document.getElementById("q");
+  if (ref && (inSearchBox || !isField(event.target))) {
+    event.preventDefault();
+    go(addressOf("drawer", { ref }));
+  }
+}
+
+/** @param {EventTarget | null} target */
+function isField(target) {
+  return target instanceof Element && target.matches("select, input:not([type=radio])");
+}
+
+function focusSearch() {
+  if (!document.getElementById("q")) go(addressOf("search"));
+  const box = document.getElementById("q");
+  box?.focus();
+  if (box instanceof HTMLInputElement) box.select();
+}
+
+/** @param {1 | -1} direction */
+function step(direction) {
+  const stops = Array.from(document.querySelectorAll("[data-stop]"));
+  const here = document.activeElement ? stops.indexOf(document.activeElement) : -1;
+  const next = stops[here + direction];
+  if (next instanceof HTMLElement) next.focus();
+}

@@ -1,0 +1,143 @@
+// What the /v1 routes answer, as far as the explorer reads it. A field is optional here if the
+// compact and preview views can leave it out.
+
+type Maybe<T> = T | null | undefined;
+
+interface Source {
+  file?: Maybe<string>;
+  short_path?: Maybe<string>;
+  line_start?: Maybe<number>;
+  line_end?: Maybe<number>;
+  part?: Maybe<number>;
+  parts?: Maybe<number>;
+  added_by?: Maybe<string>;
+  agent?: Maybe<string>;
+  origin_device?: Maybe<string>;
+  filed_at?: Maybe<string>;
+  authored_at?: Maybe<string>;
+  modified_at?: Maybe<string>;
+  topic?: Maybe<string>;
+}
+
+/** A slice of a drawer. Positions count code points. */
+interface Excerpt {
+  text: string;
+  start: number;
+  end: number;
+  length: number;
+}
+
+type FactState = "current" | "past" | "future";
+
+interface Drawer {
+  ref: string;
+  text?: Maybe<string>;
+  excerpt?: Maybe<Excerpt>;
+  sha256?: string;
+  spans?: Maybe<Span[]>;
+  copies?: number;
+  cited_by?: Maybe<Partial<Record<FactState, number>>>;
+  source?: Source;
+}
+
+interface Fact {
+  subject: string;
+  predicate: string;
+  object: string;
+  valid_from?: Maybe<string>;
+  valid_to?: Maybe<string>;
+  state: FactState;
+  confidence?: Maybe<number>;
+  source_file?: Maybe<string>;
+  hops?: Maybe<number>;
+  evidence?: Maybe<Drawer>;
+}
+
+interface Wing {
+  wing: string;
+  count: number;
+  rooms: { room: string; count: number }[];
+}
+
+interface TunnelEnd {
+  wing: string;
+  room: string;
+  count?: Maybe<number>;
+  ref?: Maybe<string>;
+}
+
+interface Tunnel {
+  kind: string;
+  label?: Maybe<string>;
+  ends: TunnelEnd[];
+}
+
+interface Access {
+  limited: boolean;
+  token_wings: string[] | null;
+  header_wings: string[] | null;
+  unsourced_facts: "shown" | "hidden";
+}
+
+interface Status {
+  gateway_version: string;
+  hub: {
+    version: string | null;
+    healthy: boolean;
+    extension: string | null;
+    index: "ready" | "building" | "off";
+    busy: boolean;
+    problems: string[];
+  };
+  access: Access;
+  modes: Record<string, { support: "full" | "partial"; limits: string[] }>;
+}
+
+/** What each route's results are. */
+interface Results {
+  semantic: Drawer;
+  verbatim: Drawer;
+  recall: Drawer;
+  source: Drawer;
+  drawers: Drawer;
+  diary: Drawer;
+  entity: Fact;
+  temporal: Fact;
+  wings: Wing;
+  tunnels: Tunnel;
+  status: Status;
+}
+
+interface Notice {
+  code: string;
+  message: string;
+}
+
+interface Provenance {
+  device: string | null;
+  agent: string | null;
+  trust: string;
+  primary: string | null;
+}
+
+interface Envelope<Result> {
+  status: "ok" | "degraded" | "unavailable";
+  complete: boolean;
+  results: Result[];
+  next_cursor?: Maybe<string>;
+  notices: Notice[];
+  provenance: Provenance;
+}
+
+// The explorer's own.
+
+/** From a start up to, but not including, an end. */
+type Span = [start: number, end: number];
+type Query = Record<string, Maybe<string | number | string[]>>;
+type Child = Node | string | false | null | undefined | Child[];
+type Attributes = Record<string, Maybe<string | number | boolean | ((event: Event) => void)>>;
+
+interface View {
+  title: string;
+  content: Child;
+}
