@@ -11,6 +11,7 @@ from app.hub.withholding import Withholding
 from app.modes.pipeline import Pipeline
 from app.settings import Settings
 from app.web.exchange import Credential
+from app.web.explorer import Explorer
 from app.web.guard import Guard, Policy
 from app.web.mcp_endpoint import McpEndpoint
 from app.web.metrics import Metrics
@@ -50,8 +51,9 @@ def create_app(settings: Settings, locate_hub: Callable[[], Endpoint]) -> FastAP
     app.add_route("/mcp", mcp, methods=["POST"])  # type: ignore[arg-type]
     add_docs(app, settings.root_path)
 
+    explorer = Explorer(settings.root_path) if settings.explorer else None
     # The last one added is the outermost: the guard's refusals must be stamped and counted too.
-    app.add_middleware(Guard, policy=_policy(settings))
+    app.add_middleware(Guard, policy=_policy(settings), explorer=explorer)
     app.add_middleware(Stamp, metrics=metrics, routes={getattr(r, "path", "") for r in app.routes})
     return app
 
