@@ -1,5 +1,6 @@
 """Builds the demo palace with the core's own commands, as a user and their agents would."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -13,6 +14,8 @@ from app.hub.supervisor import without_gateway_settings
 from app.models.errors import SetupError
 
 HERE = Path(__file__).parent
+MEMORIES = HERE / "memories.toml"
+KEPT_BESIDE_THE_PALACE = ("tunnels.json", "hallways.json")
 
 
 def private_environment(home: Path) -> dict[str, str]:
@@ -23,22 +26,49 @@ def private_environment(home: Path) -> dict[str, str]:
 
 
 def build_palace(home: Path) -> Path:
-    palace, finished = home / "palace", home / "palace.finished"
-    if finished.exists() and palace.exists():
+    """Keeps the palace of an earlier run, if that finished and was built from the same content."""
+    palace, finished, content_hash = home / "palace", home / "palace.finished", _content_hash()
+    if palace.exists() and finished.exists() and finished.read_bytes() == content_hash:
         return palace
     print("Building the demo palace, once.", file=sys.stderr)
-    shutil.rmtree(palace, ignore_errors=True)  # left by an interrupted run
-    project = shutil.copytree(HERE / "project", home / "billing", dirs_exist_ok=True)
-    mine = ["mine", str(project), "--mode", "projects", "--agent", "claude@laptop"]
+    finished.unlink(missing_ok=True)
+    shutil.rmtree(palace, ignore_errors=True)
+    for name in KEPT_BESIDE_THE_PALACE:
+        (home / name).unlink(missing_ok=True)
+    _mine(palace, "project", "--mode", "projects", "--agent", "claude@laptop")
+    _mine(palace, "conversations", "--mode", "convos", "--agent", "claude@devbox-1")
+    _file_memories(palace)
+    finished.write_bytes(content_hash)
+    return palace
+
+
+def _content_hash() -> bytes:
+    files = [MEMORIES, *HERE.glob("project/**/*.*"), *HERE.glob("conversations/*")]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()
+
+
+def _mine(palace: Path, folder: str, *options: str) -> None:
+    home = palace.parent
+    copy = home / "sources" / folder
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(HERE / folder, copy)
+    mine = ["mine", str(copy), "--wing", "billing", *options]
     _run_core(home, ["mempalace", "--palace", str(palace), *mine])
 
-    memories = tomllib.loads((HERE / "memories.toml").read_text(encoding="utf-8"))
+
+def _file_memories(palace: Path) -> None:
+    memories = tomllib.loads(MEMORIES.read_text(encoding="utf-8"))
     calls = [_tool_call(tool, arguments) for tool in memories for arguments in memories[tool]]
-    replies = _run_core(home, ["mempalace.mcp_server", "--palace", str(palace)], "\n".join(calls))
-    if replies.count(r"\"success\": true") != len(calls):
+    server = ["mempalace.mcp_server", "--palace", str(palace)]
+    replies = _run_core(palace.parent, server, "\n".join(calls))
+    if sum(map(_succeeded, replies.splitlines())) != len(calls):
         raise SetupError(f"MemPalace did not store all of the demo's memories:\n{replies[-2000:]}")
-    finished.touch()
-    return palace
+
+
+def _succeeded(reply: str) -> bool:
+    """The core reports most failures inside a result, and only some tools say `success`."""
+    result = json.loads(reply).get("result")
+    return result is not None and "error" not in json.loads(result["content"][0]["text"])
 
 
 def _tool_call(tool: str, arguments: dict[str, Any]) -> str:

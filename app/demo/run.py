@@ -1,6 +1,8 @@
 """`demo`: a palace under a private home directory, served, with commands to try."""
 
+import json
 import os
+import shlex
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -8,8 +10,9 @@ from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
 from app.hub.supervisor import require_core
-from app.modes.catalog import MODES
+from app.modes.catalog import MODES, Mode
 from app.settings import Settings
+from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.tokens import new_shared_token
 
 HOST = "127.0.0.1"
@@ -47,7 +50,18 @@ def run_demo(port: int) -> None:
 def _welcome(url: str, token: str) -> str:
     lines = [f"\nThe demo is at {url}. In another terminal:\n", f"TOKEN={token}\n"]
     for mode in MODES.values():
-        address = f"{url}/v1/{mode.name}?{urlencode(mode.example, safe=':/')}".removesuffix("?")
-        lines += [f"# {mode.summary}", f"curl -H \"Authorization: Bearer $TOKEN\" '{address}'"]
-    lines.append(f"\nAdd format=markdown to read them at ease, or open {url}/docs. Ctrl-C stops.\n")
+        lines += [f"# {mode.summary}", _curl_command(url, mode)]
+    lines += [
+        f"\nAdd format=markdown to read them at ease, or open {url}/docs.",
+        f"\nThe explorer is at {url}{EXPLORER_ROUTE}/ and takes this token:\n\n    {token}\n",
+        "Ctrl-C stops.\n",
+    ]
     return "\n".join(lines)
+
+
+def _curl_command(url: str, mode: Mode) -> str:
+    curl, address = 'curl -H "Authorization: Bearer $TOKEN"', f"{url}/v1/{mode.name}"
+    if "GET" not in mode.methods:
+        return f"{curl} '{address}' -d {shlex.quote(json.dumps(dict(mode.example)))}"
+    query = urlencode(mode.example, doseq=True, safe=":/")
+    return f"{curl} '{address}?{query}'" if query else f"{curl} '{address}'"
