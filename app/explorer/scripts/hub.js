@@ -30,6 +30,7 @@ export const hub = {
 
 let checkedAt = 0;
 let retryTimer = 0;
+let lastRequestFailed = false;
 
 /**
  * Throws if the gateway refuses the token, or cannot be reached.
@@ -68,8 +69,10 @@ export function refreshStatusIfStale() {
 export function noteOutcome(failure) {
   if (failure && OUTAGES.has(failure.code)) {
     hub.outage = failure;
+    lastRequestFailed = true;
     changed();
-  } else if (!failure && hub.outage && Date.now() - checkedAt > 1000) {
+  } else if (!failure && lastRequestFailed) {
+    lastRequestFailed = false;
     refreshStatus();
   }
 }

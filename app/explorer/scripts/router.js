@@ -56,7 +56,7 @@ export function showScreen(main) {
     focusedId && document.getElementById(focusedId),
     main.querySelector("[data-autofocus]"),
     main,
-  ].find((element) => element instanceof HTMLElement && main.contains(element));
+  ].find((element) => element && main.contains(element) && element.checkVisibility());
   if (focus instanceof HTMLElement) focus.focus({ preventScroll: true });
 }
 

@@ -23,18 +23,15 @@ export function input(name, attributes = {}) {
 }
 
 /**
- * A list to choose from, which sends its form when it changes.
  * @param {string} name
- * @param {[value: string, label: string][]} choices
+ * @param {Record<string, string>} choices Labels, by value.
  */
 export function select(name, choices) {
   const chosen = currentAddress().parameters.get(name);
-  const element = h(
-    "select",
-    { id: name, name, onchange: () => element.form?.requestSubmit() },
-    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  const options = Object.entries(choices).map(([value, label]) =>
+    h("option", { value, selected: value === chosen }, label),
   );
-  return element;
+  return h("select", { id: name, name }, options);
 }
 
 /**

@@ -7,6 +7,8 @@ import { hueOf } from "./labels.js";
 
 export const WINGS_DRAWN = 12;
 const ROOMS_DRAWN = 10;
+// Width to height. Names need areas that are wider than they are tall.
+const BEST_SHAPE = 1.4;
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -72,8 +74,8 @@ function link(place, name, count) {
 }
 
 /**
- * Splits the items into two groups of about equal size, cuts the box across its longer side in
- * that proportion, and does the same within each half.
+ * Splits the items into two groups of about equal size, cuts the box in that proportion, and does
+ * the same within each half.
  * @template {{count: number}} Item
  * @param {Item[]} items
  * @param {Box} box
@@ -86,7 +88,7 @@ function divide(items, box) {
   while (cut < items.length - 1 && total(items.slice(0, cut + 1)) <= sum / 2) cut++;
   const share = total(items.slice(0, cut)) / sum;
   const [start, size] = /** @type {["x" | "y", "width" | "height"]} */ (
-    box.width >= box.height ? ["x", "width"] : ["y", "height"]
+    box.width >= box.height * BEST_SHAPE ? ["x", "width"] : ["y", "height"]
   );
   const first = { ...box, [size]: box[size] * share };
   const second = { ...box, [start]: box[start] + first[size], [size]: box[size] - first[size] };

@@ -8,6 +8,8 @@ import { spaced } from "../format.js";
 import { neighbourTree } from "./neighbours.js";
 
 const STATE_SUFFIXES = { current: "", past: " (ended)", future: " (not yet)" };
+const FIRST_SHOWN = 6;
+const SHOWN_NEXT = 20;
 const GAP_PX = 3;
 const INDENT_PX = 14;
 
@@ -15,7 +17,7 @@ const INDENT_PX = 14;
  * @param {string} name
  * @param {Fact[]} facts
  */
-export function graph(name, facts) {
+export function graph(name, facts, most = FIRST_SHOWN) {
   /** @type {{parent: HTMLElement, child: HTMLElement, neighbour: Neighbour}[]} */
   const edges = [];
 
@@ -30,11 +32,17 @@ export function graph(name, facts) {
       edges.push({ parent, child, neighbour });
       return h("li", {}, child, list(neighbour.beyond, child));
     });
-    const rest = leftOut > 0 && h("li", { class: "hint" }, `and ${leftOut.toLocaleString()} more`);
-    return items.length > 0 && h("ul", {}, items, rest);
+    const more = `${leftOut.toLocaleString()} more`;
+    const rest = parent === centre ? h("button", { onclick: widen }, more) : h("small", {}, more);
+    return items.length > 0 && h("ul", {}, items, leftOut > 0 && h("li", {}, rest));
   }
 
-  const { incoming, outgoing } = neighbourTree(name, facts);
+  function widen() {
+    picture.parentElement?.focus({ preventScroll: true });
+    picture.replaceWith(graph(name, facts, most + SHOWN_NEXT));
+  }
+
+  const { incoming, outgoing } = neighbourTree(name, facts, most);
   const centre = h("strong", { class: "node centre", title: name }, h("bdi", {}, name));
   const arrows = svg("svg", { class: "arrows", "aria-hidden": "true" });
   const picture = h(

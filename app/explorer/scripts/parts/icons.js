@@ -4,6 +4,8 @@ import { svg } from "../dom.js";
 
 const PATHS = {
   search: "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0M15.3 15.3L20 20",
+  filter: "M4 7h16M7 12h10M10 17h4",
+  remove: "M7 7l10 10M17 7L7 17",
   plan: "M4 4h16v16H4zM13 4v16M13 11h7M4 14h9",
   diary: "M6 3.5h13v17H6zM4 8h4M4 12h4M4 16h4M11.5 8H16",
   facts: "M4 6h8M9 12h11M6 18h9",

@@ -10,9 +10,10 @@ import { icon } from "./icons.js";
  * @param {string} name
  */
 export function hueOf(name) {
-  let hue = 0;
+  let hue = name.length;
   for (let index = 0; index < name.length; index++) hue = (hue * 31 + name.charCodeAt(index)) % 359;
-  return hue;
+  // A step of 137 degrees sets names apart that differ only in their last character.
+  return (hue * 137) % 360;
 }
 
 /** @param {{wing: string, room: string}} place */

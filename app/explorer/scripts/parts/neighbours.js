@@ -1,6 +1,5 @@
 // Turns facts into a tree of who is linked to whom, for the picture of an entity.
 
-const FIRST_HOP_MOST = 7;
 const FURTHER_HOP_MOST = 3;
 const STATE_ORDER = ["current", "future", "past"];
 
@@ -27,8 +26,9 @@ export function entityKey(name) {
  * Each entity appears once, as near to the centre as it can.
  * @param {string} centre
  * @param {Fact[]} facts
+ * @param {number} firstHopMost How many of the centre's own neighbours to take on each side.
  */
-export function neighbourTree(centre, facts) {
+export function neighbourTree(centre, facts, firstHopMost) {
   const links = linksByEntity(facts);
   const placed = new Set([entityKey(centre)]);
 
@@ -42,8 +42,8 @@ export function neighbourTree(centre, facts) {
   const own = claimNeighbours(centre);
   const subjects = own.filter(({ isObject }) => !isObject);
   const objects = own.filter(({ isObject }) => isObject);
-  const incoming = pruned(subjects, FIRST_HOP_MOST);
-  const outgoing = pruned(objects, FIRST_HOP_MOST);
+  const incoming = pruned(subjects, firstHopMost);
+  const outgoing = pruned(objects, firstHopMost);
   const queue = [...incoming.shown, ...outgoing.shown];
   for (const neighbour of queue) {
     neighbour.beyond = pruned(claimNeighbours(neighbour.name), FURTHER_HOP_MOST);

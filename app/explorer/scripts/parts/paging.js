@@ -13,36 +13,46 @@ import { loadInto, notices } from "./states.js";
  * @param {Query} list.query
  * @param {[one: string, several?: string]} list.noun
  * @param {HTMLElement} list.body Holds the results. It is hidden until there are some.
- * @param {(added: Results[Mode][], all: Results[Mode][]) => void} list.show
+ * @param {(added: Results[Mode][], all: Results[Mode][], hasMore: boolean) => void} list.show
  * @param {Child} list.whenEmpty
  * @param {number} [list.pagesAtOnce]
+ * @param {boolean} [list.offersAll] Whether one button may fetch all the pages that are left.
  */
-export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 1 }) {
+export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 1, offersAll }) {
   /** @type {Envelope<Results[Mode]>[]} */
   const pages = [];
   const remarks = h("div", { class: "remarks" });
   const foot = h("div", { class: "foot" });
   const cursor = () => pages.at(-1)?.next_cursor;
+  const hasMore = () => pages.length === 0 || Boolean(cursor());
   let shown = 0;
 
   async function loadMore() {
-    for (let count = 0; count < pagesAtOnce && (pages.length === 0 || cursor()); count++) {
+    for (let count = 0; count < pagesAtOnce && hasMore(); count++) {
       pages.push(await ask(mode, { ...query, cursor: cursor() }));
     }
     const all = pages.flatMap((page) => page.results);
     fill(remarks, notices(...pages));
-    if (all.length === 0 && !cursor()) return whenEmpty;
+    if (all.length === 0 && !hasMore()) return whenEmpty;
     body.hidden = all.length === 0;
-    show(all.slice(shown), all);
+    show(all.slice(shown), all, hasMore());
     shown = all.length;
-    const tally = [
-      counted(shown, ...noun),
-      cursor() && " so far",
-      pages.some((page) => !page.complete) && ", and some may be missing",
-    ];
+    return tally();
+  }
+
+  async function loadAll() {
+    while (hasMore()) await loadMore();
+    return tally();
+  }
+
+  /** @returns {Child} */
+  function tally() {
+    const doubt = pages.some((page) => !page.complete) && ", and some may be missing";
+    /** @type {(label: string, work: () => Promise<Child>) => Child} */
+    const button = (label, work) => h("button", { onclick: () => loadInto(foot, work) }, label);
     return [
-      h("span", { role: "status" }, tally),
-      cursor() && h("button", { onclick: () => loadInto(foot, loadMore) }, "Show more"),
+      h("span", { role: "status" }, counted(shown, ...noun), hasMore() && " so far", doubt),
+      hasMore() && [button("Show more", loadMore), offersAll && button("Show all", loadAll)],
     ];
   }
 

@@ -10,6 +10,9 @@ const HEADINGS = new Map([
   ["hub_timeout", "The hub took too long"],
   ["overloaded", "The gateway has too much to do"],
   ["unreachable", "The gateway cannot be reached"],
+]);
+// Asking again would give the same answer.
+const REFUSALS = new Map([
   ["drawer_not_found", "There is no such drawer"],
   ["withheld", "This drawer is withheld"],
   ["invalid_request", "That cannot be asked"],
@@ -69,14 +72,17 @@ export function empty(heading, advice) {
  * @param {() => void} retry
  */
 export function failure(error, retry) {
-  const known = error instanceof Failure;
+  const { code, message } =
+    error instanceof Failure
+      ? error
+      : { code: "", message: "The explorer has a fault. The browser's console has the details." };
   return h(
     "div",
     { class: "failure", role: "alert" },
     icon("warning"),
-    h("h2", {}, (known && HEADINGS.get(error.code)) || "That did not work"),
-    h("p", {}, known ? error.message : "The explorer has a fault. The browser's console has it."),
-    h("button", { onclick: retry }, "Try again"),
+    h("h2", {}, HEADINGS.get(code) ?? REFUSALS.get(code) ?? "That did not work"),
+    h("p", {}, message),
+    !REFUSALS.has(code) && h("button", { onclick: retry }, "Try again"),
   );
 }
 

@@ -4,6 +4,7 @@ import { DAY_MS } from "../format.js";
 
 const MOST_TICKS = 6;
 const SHORTEST_DAYS = 7;
+const MARGIN = 0.06;
 const DAYS_IN_MONTH = 30.44;
 
 export function today() {
@@ -33,7 +34,7 @@ export function extentOf(facts) {
   const latest = times.at(-1) ?? now;
   const first = Math.min(times[0] ?? now, Math.min(latest, now) - SHORTEST_DAYS);
   const last = Math.min(latest, now + Math.max((now - first) / 2, 90));
-  const margin = (last - first) * 0.06;
+  const margin = (last - first) * MARGIN;
   return { start: first - margin, length: last - first + 2 * margin };
 }
 
@@ -42,14 +43,16 @@ export function extentOf(facts) {
  * @param {{start: number, length: number}} extent
  */
 export function ticksOf({ start, length }) {
+  // A label in the margin would be cut off.
+  const [low, high] = [start + length * MARGIN * 0.8, start + length * (1 - MARGIN * 0.8)];
   const days = [1, 2, 7, 14].find((step) => length / step <= MOST_TICKS);
   if (days) {
-    const times = multiples(days, start, start + length);
+    const times = multiples(days, low, high);
     return labelled(times, { day: "numeric", month: "short", year: "2-digit" });
   }
   const fits = (/** @type {number} */ step) => length / DAYS_IN_MONTH / step <= MOST_TICKS;
   const months = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200].find(fits) ?? 6000;
-  const times = multiples(months, monthNumber(start) + 1, monthNumber(start + length)).map(
+  const times = multiples(months, monthNumber(low) + 1, monthNumber(high)).map(
     (month) => new Date(0).setUTCFullYear(0, month, 1) / DAY_MS,
   );
   return labelled(times, months < 12 ? { month: "short", year: "numeric" } : { year: "numeric" });

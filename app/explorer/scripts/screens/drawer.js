@@ -15,6 +15,8 @@ import { placeOf } from "../refs.js";
 
 // How much is shown before a match that lies deep in a long drawer.
 const LEAD_IN = 500;
+// From this length, a phone shows the details before the text.
+const LONG = 1500;
 const COPIED_FOR_MS = 2000;
 
 /**
@@ -30,6 +32,7 @@ export function drawerScreen(parameters) {
   async function load() {
     const answer = await ask("recall", { ref, start, length: FIRST_PIECE });
     const [drawer] = answer.results;
+    if (at > 0) requestAnimationFrame(showFirstMark);
     return drawer ? [notices(answer), page(drawer, parameters)] : nothing;
   }
 
@@ -55,7 +58,7 @@ function page(drawer, parameters) {
     endedWarning(drawer),
     h(
       "div",
-      { class: "drawer" },
+      { class: "drawer", "data-long": length > LONG },
       h(
         "article",
         { class: "sheet" },
@@ -67,6 +70,10 @@ function page(drawer, parameters) {
       file && source.parts !== 1 && surroundings(drawer, file, parameters.get("read")),
     ),
   ];
+}
+
+function showFirstMark() {
+  document.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Drawer} drawer */

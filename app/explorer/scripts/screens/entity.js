@@ -7,7 +7,7 @@ import { form, input, switcher } from "../parts/controls.js";
 import { graph } from "../parts/graph.js";
 import { heading } from "../parts/labels.js";
 import { paged } from "../parts/paging.js";
-import { empty } from "../parts/states.js";
+import { callout, empty } from "../parts/states.js";
 import { timeline } from "../parts/timeline.js";
 
 // Of 100 facts each.
@@ -24,6 +24,7 @@ export function entityScreen(parameters) {
 
   const when = parameters.get("as_of");
   const picture = h("section", { class: "picture", "aria-label": "Neighbours", tabindex: 0 });
+  const partial = h("div", { class: "remarks" });
   const bars = timeline();
   const facts = paged({
     mode: "entity",
@@ -35,14 +36,17 @@ export function entityScreen(parameters) {
     },
     noun: ["fact"],
     pagesAtOnce: PAGES_AT_ONCE,
+    offersAll: true,
     body: h(
       "div",
       { class: "stack" },
+      partial,
       picture,
-      h("h2", { class: "eyebrow" }, "Facts, oldest first. Open one for its evidence."),
+      h("h2", { class: "eyebrow" }, "Facts over time. Open one for its evidence."),
       bars.element,
     ),
-    show: (added, all) => {
+    show: (added, all, hasMore) => {
+      fill(partial, hasMore && onlyTheFirst(all.length, when));
       fill(picture, graph(name, all));
       bars.show(added, all);
     },
@@ -57,6 +61,19 @@ export function entityScreen(parameters) {
     title: name,
     content: h("div", { class: "stack" }, heading(name), controls(when), facts),
   };
+}
+
+/**
+ * @param {number} count
+ * @param {string | null} when
+ */
+function onlyTheFirst(count, when) {
+  const now = h("a", { href: addressWith({ as_of: "now" }) }, "see only what holds now");
+  return callout("info", [
+    `This is drawn from the first ${count.toLocaleString()} facts. Show more below`,
+    !when && [", or ", now],
+    ".",
+  ]);
 }
 
 /** @param {string | null} when */
@@ -78,7 +95,7 @@ function controls(when) {
         ["now", "Now"],
       ]),
       input("as_of", date),
-      h("button", { id: "on-that-day" }, "On that day"),
+      h("button", { id: "on-that-day", "aria-label": "Show that day" }, "Go"),
     ),
   );
 }

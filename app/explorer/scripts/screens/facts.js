@@ -54,7 +54,7 @@ function entityForm() {
   const box = input("name", {
     type: "search",
     required: true,
-    placeholder: "A person, service or thing",
+    placeholder: "A person or a thing",
     "aria-label": "Entity",
   });
   return form(

@@ -4,8 +4,9 @@ import { addressWith } from "../address.js";
 import { h } from "../dom.js";
 import { wordsPattern } from "../marks.js";
 import { cardList } from "../parts/card.js";
+import { filtersOf } from "../parts/filters.js";
 import { heading } from "../parts/labels.js";
-import { filtersOf, searchForm } from "../parts/search-form.js";
+import { searchForm } from "../parts/search-form.js";
 import { empty } from "../parts/states.js";
 
 /**

@@ -1,0 +1,56 @@
+"""The explorer's files over HTTP."""
+
+import httpx
+import pytest
+
+from tests.support.checks import assert_problem, assert_stamped
+from tests.support.processes import AUTH, Gateway
+
+BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+FILES = {
+    "/": "text/html",
+    "/ui": "text/html",
+    "/ui/": "text/html",
+    "/ui/explorer.js": "text/javascript",
+    "/ui/explorer.css": "text/css",
+    "/ui/icon.svg": "image/svg+xml",
+}
+
+
+def send(gateway, path, headers, method="GET"):
+    return httpx.request(method, gateway.url + path, headers=headers, trust_env=False)
+
+
+@pytest.mark.parametrize(("path", "media_type"), FILES.items())
+def test_files_need_no_token_but_pass_the_host_and_origin_checks(served, path, media_type):
+    response = send(served, path, BROWSER)
+    assert response.status_code == 200 and response.headers["content-type"].startswith(media_type)
+    assert_stamped(response, "none")
+    policy = response.headers["content-security-policy"]
+    assert "frame-ancestors 'none'" in policy and "script-src 'self';" in policy
+    assert "unsafe" not in policy
+    assert_problem(send(served, path, BROWSER | {"Host": "other.test"}), 403, "host_not_allowed")
+    assert_problem(send(served, path, BROWSER | {"Origin": served.url}), 403, "origin_not_allowed")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "headers"),
+    [
+        ("GET", "/", {"Accept": "*/*"}),
+        ("GET", "/", {"Accept": "application/json"}),
+        ("POST", "/", BROWSER),
+        ("POST", "/ui/", BROWSER),
+        ("GET", "/ui/other", BROWSER),
+        ("GET", "/ui/%2e%2e/settings.py", BROWSER),
+    ],
+)
+def test_other_requests_are_answered_as_for_an_unknown_path(served, method, path, headers):
+    assert_problem(send(served, path, headers, method), 401, "unauthorized")
+    assert_problem(send(served, path, headers | AUTH, method), 404, "not_found")
+
+
+def test_it_can_be_turned_off(hub, tmp_path):
+    with Gateway(tmp_path, hub, explorer="false") as gateway:
+        for path in FILES:
+            assert_problem(send(gateway, path, BROWSER), 401, "unauthorized")
+            assert_problem(send(gateway, path, BROWSER | AUTH), 404, "not_found")
