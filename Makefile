@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 OLD_HUBS := .cache/hubs/3.6.0/ready .cache/hubs/3.9.0/ready
+SCRIPT_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11
+NODE_BIN := .cache/node/node_modules/.bin
 
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
@@ -14,11 +16,13 @@ demo: .venv/hub
 test: .venv/dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
-lint: .venv/dev
+lint: .venv/dev .cache/node/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/tsc
+	$(NODE_BIN)/biome ci --error-on-warnings
 
 # With these installed, `make test` runs the route tests against them too.
 old-hubs: $(OLD_HUBS)
@@ -52,4 +56,8 @@ $(BIN)/python:
 	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
 	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt \
 		mempalace==$* rapidfuzz
+	@touch $@
+
+.cache/node/ready: Makefile
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix $(@D) $(SCRIPT_TOOLS)
 	@touch $@
