@@ -69,16 +69,14 @@ export function card(drawer, words = null) {
  */
 export function cardList(mode, query, whenEmpty, words = null) {
   const body = h("div", { class: "stack" });
+  /** @param {Drawer} drawer */
+  const draw = (drawer) => card(drawer, words);
   return paged({
     mode,
     query: { limit: 20, ...query, view: "preview" },
     noun: ["drawer"],
     body,
-    show: (drawers) =>
-      append(
-        body,
-        drawers.map((drawer) => card(drawer, words)),
-      ),
+    show: (drawers) => append(body, drawers.map(draw)),
     whenEmpty,
   });
 }

@@ -4,6 +4,7 @@ import { addressOf } from "../address.js";
 import { h } from "../dom.js";
 import { counted } from "../format.js";
 import { hueOf } from "./labels.js";
+import { largestFirst, total } from "./sizes.js";
 
 export const WINGS_DRAWN = 12;
 const ROOMS_DRAWN = 10;
@@ -27,19 +28,6 @@ export function floorPlan(wings) {
     ),
   );
   return h("div", { class: "plan", "aria-hidden": "true" }, areas);
-}
-
-/**
- * @template {{count: number}} Item
- * @param {Item[]} items
- */
-export function largestFirst(items) {
-  return items.toSorted((a, b) => b.count - a.count);
-}
-
-/** @param {{count: number}[]} items */
-export function total(items) {
-  return items.reduce((sum, { count }) => sum + count, 0);
 }
 
 /**

@@ -10,20 +10,20 @@ import { icon } from "./icons.js";
  * @param {string} name
  */
 export function hueOf(name) {
-  let hue = name.length;
+  let hue = 0;
   for (let index = 0; index < name.length; index++) hue = (hue * 31 + name.charCodeAt(index)) % 359;
   // A step of 137 degrees sets names apart that differ only in their last character.
   return (hue * 137) % 360;
 }
 
-/** @param {{wing: string, room: string}} place */
+/** @param {{wing: string, room: string | null}} place */
 export function placeLinks({ wing, room }) {
   return h(
     "span",
     { class: "place", "--hue": hueOf(wing) },
     h("a", { class: "wing", href: addressOf("browse", { wing }) }, wing),
-    h("span", { "aria-hidden": "true" }, "/"),
-    h("a", { href: addressOf("browse", { wing, room }) }, room),
+    room && h("span", { "aria-hidden": "true" }, "/"),
+    room && h("a", { href: addressOf("browse", { wing, room }) }, room),
   );
 }
 

@@ -1,6 +1,6 @@
 // Diary entries by day: everyone's, or one agent's.
 
-import { addressOf, addressWith, go } from "../address.js";
+import { addressOf, go } from "../address.js";
 import { append, fill, h } from "../dom.js";
 import { day } from "../format.js";
 import { card } from "../parts/card.js";
@@ -16,7 +16,7 @@ const ENTRIES_AT_ONCE = 30;
  * @returns {View}
  */
 export function diaryScreen(parameters) {
-  const agent = parameters.get("agent")?.trim();
+  const agent = (parameters.get("agent") ?? "").trim().toLowerCase();
   const title = agent ? `The diary of ${agent}` : "Diaries";
   const writers = h("nav", { class: "chips", "aria-label": "Writers" });
   const body = h("div", { class: "stack diary" });
@@ -41,25 +41,20 @@ export function diaryScreen(parameters) {
    * @param {string[]} names
    */
   function showWriters(names) {
-    const links = [...new Set(["", agent ?? "", ...names].map((name) => name.toLowerCase()))].map(
-      (name) => {
-        const current = name === (agent ?? "").toLowerCase() && "true";
-        const href = addressWith({ agent: name });
-        return h("a", { href, "aria-current": current }, name || "Everyone");
-      },
-    );
+    const known = new Set(["", agent, ...names.map((name) => name.toLowerCase())]);
+    const links = Array.from(known, (name) => {
+      const href = addressOf("diary", { agent: name });
+      return h("a", { href, "aria-current": name === agent && "true" }, name || "Everyone");
+    });
     fill(writers, links);
   }
 
-  const source = agent
-    ? {
-        mode: /** @type {const} */ ("diary"),
-        query: { agent_name: agent, last_n: ENTRIES_AT_ONCE },
-      }
-    : { mode: /** @type {const} */ ("drawers"), query: { room: "diary", limit: ENTRIES_AT_ONCE } };
+  const query = agent
+    ? { agent_name: agent, last_n: ENTRIES_AT_ONCE }
+    : { room: "diary", limit: ENTRIES_AT_ONCE };
   const entries = paged({
-    mode: source.mode,
-    query: { ...source.query, view: "compact" },
+    mode: agent ? "diary" : "drawers",
+    query: { ...query, view: "compact" },
     noun: ["entry", "entries"],
     body,
     show,

@@ -1,0 +1,30 @@
+// Wings and rooms by size.
+
+import { h } from "../dom.js";
+
+/**
+ * @template {{count: number}} Item
+ * @param {Item[]} items
+ */
+export function largestFirst(items) {
+  return items.toSorted((a, b) => b.count - a.count);
+}
+
+/** @param {{count: number}[]} items */
+export function total(items) {
+  return items.reduce((sum, { count }) => sum + count, 0);
+}
+
+/**
+ * A link with a bar under it.
+ * @param {{name: string, count: number, outOf: number, note?: string}} size
+ * @param {Attributes} link
+ */
+export function sizeRow({ name, count, outOf, note }, link) {
+  const content = [
+    h("bdi", {}, name),
+    note && h("small", {}, note),
+    h("span", {}, count.toLocaleString()),
+  ];
+  return h("li", {}, h("a", { ...link, "--share": count / outOf }, content));
+}
