@@ -3,6 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 OLD_HUBS := $(foreach version,3.6.0 3.9.0 3.10.0,.cache/hubs/$(version)/ready)
+SCRIPT_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11
+NODE_BIN := .cache/node/node_modules/.bin
 
 .PHONY: demo test test-slow lint old-hubs bench relevance soak constraints
 
@@ -16,11 +18,13 @@ test: .venv/dev
 test-slow: .venv/dev
 	$(PYTEST) -m slow $(ARGS)
 
-lint: .venv/dev
+lint: .venv/dev .cache/node/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/tsc
+	$(NODE_BIN)/biome ci --error-on-warnings
 
 # With these installed, `make test` runs the route tests against them too.
 old-hubs: $(OLD_HUBS)
@@ -60,4 +64,8 @@ $(BIN)/python:
 	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
 	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt \
 		--requirements pyproject.toml mempalace==$*
+	@touch $@
+
+.cache/node/ready: Makefile
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix $(@D) $(SCRIPT_TOOLS)
 	@touch $@
