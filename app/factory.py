@@ -54,7 +54,8 @@ def create_app(settings: Settings, locate_hub: Callable[[], Endpoint]) -> FastAP
     explorer = Explorer(settings.root_path) if settings.explorer else None
     # The last one added is the outermost: the guard's refusals must be stamped and counted too.
     app.add_middleware(Guard, policy=_policy(settings), explorer=explorer)
-    app.add_middleware(Stamp, metrics=metrics, routes={getattr(r, "path", "") for r in app.routes})
+    routes = {getattr(route, "path", "") for route in app.routes}
+    app.add_middleware(Stamp, metrics=metrics, routes=routes, log_refs=settings.log_refs)
     return app
 
 
@@ -82,4 +83,6 @@ def _policy(settings: Settings) -> Policy:
         keyring=keyring,
         primary_name=settings.primary_name,
         body_timeout_s=settings.query_timeout_s,
+        private_wings=settings.private_wings,
+        show_unsourced_facts=settings.unsourced_facts == "show",
     )

@@ -1,7 +1,7 @@
-"""`ask MODE`. Options are passed on under their own names, and the gateway checks them."""
+"""`ask MODE`. Each command is made from its mode's declaration. The gateway checks the values."""
 
 import inspect
-from collections.abc import Callable
+import json
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -10,6 +10,12 @@ import typer
 from app.devbox.ask import ask
 from app.devbox.caller import Caller
 from app.devbox.client import DEFAULT_TIMEOUT_S
+from app.models.errors import SetupError
+from app.models.schemas import Schema, arguments_schema
+from app.modes.catalog import MODES
+from app.modes.mode import Mode
+
+_BY_NAME = inspect.Parameter.KEYWORD_ONLY
 
 commands = typer.Typer(help="Ask a gateway, from a devbox.", no_args_is_help=True)
 
@@ -21,16 +27,13 @@ class OnError(StrEnum):
 
 Device = Annotated[str | None, typer.Option(help="Else MEMPALACE_DEVICE, or the host name.")]
 Agent = Annotated[str | None, typer.Option(help="Else MEMPALACE_AGENT.")]
-Wings = Annotated[list[str] | None, typer.Option(help="Only this wing. May be repeated.")]
-Room = Annotated[str | None, typer.Option(help="Only this room.")]
-Since = Annotated[str | None, typer.Option(help="From this date or time.")]
-Before = Annotated[str | None, typer.Option(help="Up to, not including, this date or time.")]
-Limit = Annotated[int | None, typer.Option(help="At most this many results.")]
-Cursor = Annotated[str | None, typer.Option(help="From the page before.")]
+JsonFile = Annotated[
+    typer.FileBinaryRead, typer.Argument(help="The request as JSON. With -, standard input.")
+]
 
 
 def _send(
-    mode: str,
+    mode: Mode,
     arguments: dict[str, Any],
     *,
     as_json: Annotated[bool, typer.Option("--json", help="Print the envelope as JSON.")] = False,
@@ -42,115 +45,56 @@ def _send(
     agent: Agent = None,
 ) -> None:
     caller = Caller.from_environment(device=device, agent=agent)
-    print(ask(caller, mode, arguments | {"on_error": on_error}, as_json=as_json, timeout_s=timeout))
+    if file := arguments.pop("file", None):
+        arguments = _json_object(file.read()) | {k: v for k, v in arguments.items() if v}
+    arguments["on_error"] = on_error
+    print(ask(caller, mode.name, arguments, as_json=as_json, timeout_s=timeout))
 
 
-def _mode(declaration: Callable[..., None]) -> None:
-    """Make a command of a function's name, docstring and parameters, plus `_send`'s options."""
-    mode = declaration.__name__.replace("_", "-")
-    own = inspect.signature(declaration).parameters
-    shared = [p for p in inspect.signature(_send).parameters.values() if p.kind is p.KEYWORD_ONLY]
+def _json_object(content: bytes) -> dict[str, Any]:
+    try:
+        parsed = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"The file is not valid JSON: {error}.") from None
+    if not isinstance(parsed, dict):
+        raise SetupError('The file must hold a JSON object, such as {"drawers": [...]}.')
+    return parsed
+
+
+def _parameter(mode: Mode, name: str, schema: Schema) -> inspect.Parameter:
+    """A required parameter becomes an argument, and any other an option."""
+    described = schema["properties"][name]
+    choices = "|".join(described.get("enum", ()))
+    shown = {"help": described.get("description"), "metavar": choices or None}
+    kind: Any = list[str] if name in mode.request.repeatable else str
+    if described.get("type") in ("integer", "number"):
+        shown["metavar"] = "NUMBER"
+    if name in schema["required"]:
+        return inspect.Parameter(
+            name, _BY_NAME, annotation=Annotated[kind, typer.Argument(**shown)]
+        )
+    option = Annotated[kind | None, typer.Option(**shown)]
+    return inspect.Parameter(name, _BY_NAME, default=None, annotation=option)
+
+
+def _add_command(mode: Mode) -> None:
+    schema = arguments_schema(mode.request)
+    if "GET" in mode.methods:
+        own = [
+            _parameter(mode, name, schema) for name in schema["properties"] if name != "on_error"
+        ]
+    else:  # its parameters are lists of objects, which no option could spell
+        file = inspect.Parameter("file", _BY_NAME, annotation=JsonFile)
+        own = [file, _parameter(mode, "view", schema)]
+    shared = [p for p in inspect.signature(_send).parameters.values() if p.kind is _BY_NAME]
 
     def command(**given: Any) -> None:
-        _send(mode, {name: given.pop(name) for name in own}, **given)
+        _send(mode, {parameter.name: given.pop(parameter.name) for parameter in own}, **given)
 
-    command.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
-    command.__annotations__ = declaration.__annotations__ | _send.__annotations__
-    commands.command(mode, help=declaration.__doc__)(command)
-
-
-@_mode
-def semantic(
-    query: str,
-    wing: Wings = None,
-    room: Room = None,
-    source_file: Annotated[str | None, typer.Option(help="Only this file.")] = None,
-    since: Since = None,
-    before: Before = None,
-    max_distance: Annotated[float | None, typer.Option(help="Drop results further off.")] = None,
-    limit: Limit = None,
-) -> None:
-    """Drawers by meaning."""
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    commands.command(mode.name, help=f"{mode.summary}.")(command)
 
 
-@_mode
-def verbatim(
-    query: str,
-    match: Annotated[str | None, typer.Option(help="exact, or near to forgive typos.")] = None,
-    wing: Wings = None,
-    room: Room = None,
-    since: Since = None,
-    before: Before = None,
-    limit: Limit = None,
-    cursor: Cursor = None,
-) -> None:
-    """Drawers that hold a text."""
-
-
-@_mode
-def entity(
-    entity: str,
-    as_of: Annotated[str | None, typer.Option(help="Only facts valid then.")] = None,
-    direction: Annotated[str | None, typer.Option(help="outgoing, incoming or both.")] = None,
-    limit: Limit = None,
-    cursor: Cursor = None,
-) -> None:
-    """Facts about an entity."""
-
-
-@_mode
-def temporal(
-    since: Since = None,
-    before: Before = None,
-    kind: Annotated[str | None, typer.Option(help="facts or drawers.")] = None,
-    entity: Annotated[str | None, typer.Option(help="Only facts about this.")] = None,
-    wing: Wings = None,
-    room: Room = None,
-    limit: Limit = None,
-    cursor: Cursor = None,
-) -> None:
-    """Facts valid, or drawers filed, in a range of time."""
-
-
-@_mode
-def recall(ref: list[str]) -> None:
-    """Drawers by ref or id."""
-
-
-@_mode
-def wake_up(
-    wing: Wings = None,
-    max_chars: Annotated[int | None, typer.Option(help="At most this long.")] = None,
-) -> None:
-    """A bounded snapshot to start work with."""
-
-
-@_mode
-def drawers(
-    wing: Wings = None,
-    room: Room = None,
-    since: Since = None,
-    before: Before = None,
-    limit: Limit = None,
-    cursor: Cursor = None,
-) -> None:
-    """Drawers, newest first."""
-
-
-@_mode
-def diary(
-    agent_name: str,
-    wing: Wings = None,
-    last_n: Annotated[int | None, typer.Option(help="This many entries.")] = None,
-) -> None:
-    """An agent's diary entries, newest first."""
-
-
-@_mode
-def wings(wing: Wings = None, cursor: Cursor = None) -> None:
-    """Wings and their rooms."""
-
-
-@_mode
-def status() -> None:
-    """Versions, health, and what each mode can do."""
+for _mode in MODES.values():
+    _add_command(_mode)

@@ -87,6 +87,9 @@ def device(
     name: Annotated[str, typer.Argument(help="The device.")],
     agent: Annotated[str, typer.Option(help="The agent on it.")],
     days: Annotated[int, typer.Option(min=1, max=3650, help="Days until it expires.")] = 90,
+    wing: Annotated[
+        list[str] | None, typer.Option(help="Read only this wing. May be repeated, or end in *.")
+    ] = None,
 ) -> None:
     """Print a token that proves a device and an agent."""
     from app.web.tokens import new_device_token
@@ -99,7 +102,10 @@ def device(
             "Device tokens are off. Set GATEWAY_DEVICE_TOKEN_SECRET, here and for the gateway, to "
             "a value from `mempalace-gateway token new`."
         )
-    signed, token_id = new_device_token(secret, name.strip(), agent.strip(), days)
+    try:
+        signed, token_id = new_device_token(secret, name.strip(), agent.strip(), days, wing or None)
+    except ValueError as error:
+        raise SetupError(f"--wing {error}.") from None
     print(signed)
     print(f"To revoke it, add {token_id} to GATEWAY_REVOKED_TOKENS.", file=sys.stderr)
 

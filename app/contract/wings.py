@@ -40,6 +40,10 @@ class Access:
             return covers(self.token_wings, wing)
         return not covers(self.private_wings, wing)
 
+    def sees_fact(self, source_wing: str | None) -> bool:
+        """A fact has no wing, so it goes with the drawer that it came from, if that is known."""
+        return not self.hides_unsourced_facts if source_wing is None else self.sees(source_wing)
+
 
 def parse_wing_list(text: str) -> WingList:
     """Raises ValueError, whose message reads on from the name of the setting or header."""
@@ -68,6 +72,7 @@ def covers(entries: WingList, wing: str) -> bool:
     )
 
 
+@lru_cache(maxsize=16_384)
 def plain_name(name: str) -> str:
     """The form in which wings and rooms are compared: without case, `-`, `_` and spaces."""
     return _SEPARATORS.sub("", caseless(name))

@@ -10,7 +10,8 @@ from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
 from app.hub.supervisor import require_core
-from app.modes.catalog import MODES, Mode
+from app.modes.catalog import MODES
+from app.modes.mode import Mode
 from app.settings import Settings
 from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.tokens import new_shared_token

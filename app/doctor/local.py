@@ -20,8 +20,8 @@ from app.hub.discovery import default_palace, embeds_with_default_model, missing
 from app.hub.supervisor import require_core
 from app.models.errors import GatewayError, SetupError
 from app.models.provenance import Provenance
-from app.modes.answer import Delivery
 from app.modes.catalog import MODES
+from app.modes.mode import Delivery
 from app.modes.pipeline import Pipeline
 from app.serve import Locate, palace_to_serve, running_hub
 from app.settings import Settings
@@ -52,10 +52,10 @@ def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
     async def answer(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
         hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
         try:
-            envelope = await Pipeline(hub).answer(MODES[mode], arguments, Delivery(Provenance()))
+            reply = await Pipeline(hub).answer(MODES[mode], arguments, Delivery(Provenance()))
         finally:
             await hub.close()
-        return envelope.model_dump()
+        return reply.envelope.model_dump()
 
     def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return asyncio.run(answer(mode, arguments))

@@ -33,7 +33,13 @@ def main() -> None:
     if reason := objection(palace):
         sys.exit(reason)
     _use_saved_token(palace, options.host)
-    launch(palace, options.host, options.port, tuned=not options.no_tuning)
+    launch(
+        palace,
+        options.host,
+        options.port,
+        tuned=not options.no_tuning,
+        index_memory_mb=options.index_memory_mb,
+    )
 
 
 def _use_saved_token(palace: Path, host: str) -> None:

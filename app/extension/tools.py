@@ -1,113 +1,93 @@
-"""The `gateway_` tools: their arguments, and which store answers them."""
+"""Answers the gateway's calls inside the hub, and passes every other request on to the core."""
 
+import logging
+import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
-from app import __version__
-from app.extension import drawers, facts
-from app.extension.core.server import Tool
-from app.extension.store import Scope, Store, payload, whole_drawers
-from app.matching.needle import Needle
+from pydantic import BaseModel, ValidationError
 
-OpenStore = Callable[[float], Store]  # given the seconds that the work may take
+from app.contract.tools import (
+    CLIENT_NAME,
+    FAILURE_CODE,
+    About,
+    ArgumentsT,
+    Fault,
+    ReplyT,
+    Tool,
+)
+from app.extension.core.server import Dispatch, Message
+from app.extension.faults import Failure
 
-MAX_LIMIT = 500
-MAX_SECONDS = 600
+INVALID_PARAMS = -32602
+# A caller in a loop is between two requests for about this long, and still counts as waiting.
+STILL_WAITING_S = 0.05
 
-
-def public_tools(open_store: OpenStore, *, tuned: bool) -> dict[str, Tool]:
-    """Those that work on any backend of any version."""
-
-    def about() -> dict[str, Any]:
-        return {"version": __version__, "tuned": tuned}
-
-    def find(
-        query: str,
-        near: bool,
-        scope: dict[str, Any],
-        limit: int,
-        seconds: float,
-        after: list[Any] | None = None,
-    ) -> dict[str, Any]:
-        needle = Needle(query, near=near)
-        return drawers.find(open_store(seconds), needle, Scope(**scope), _pair(after), _cap(limit))
-
-    def newest(
-        scope: dict[str, Any], limit: int, seconds: float, after: list[Any] | None = None
-    ) -> dict[str, Any]:
-        return drawers.newest(open_store(seconds), Scope(**scope), _pair(after), _cap(limit))
-
-    def outline(
-        without_room: str,
-        first_prefixes: list[str],
-        limit: int,
-        seconds: float,
-        wing: str | None = None,
-    ) -> dict[str, Any]:
-        scope = Scope([wing] if wing else [])
-        return drawers.outline(
-            open_store(seconds), scope, without_room, first_prefixes, _cap(limit)
-        )
-
-    return {
-        "gateway_about": about,
-        "gateway_find": find,
-        "gateway_newest": newest,
-        "gateway_outline": outline,
-    }
+log = logging.getLogger(__name__)
 
 
-def internal_tools(open_store: OpenStore) -> dict[str, Tool]:
-    """Those that need the tested core."""
-    from app.extension.core import internals
+class Toolbox:
+    def __init__(self, about: Callable[[], About], is_damaged: Callable[[], bool]) -> None:
+        self._about = about
+        self._is_damaged = is_damaged
+        self._tools: dict[str, tuple[Tool[Any, Any], Callable[[Any], BaseModel]]] = {}
+        self._lock = threading.Lock()
+        self._running: set[int] = set()  # threads, each with one call
+        self._pausing: set[int] = set()  # those of them that are long scans
+        self._last_finished = 0.0
 
-    def search(search: dict[str, Any]) -> dict[str, Any]:
-        """The core's own search, with each hit's whole drawer in place of its stitched text."""
-        ranking = internals.call_core_tool("mempalace_search", search)
-        if hits := ranking.get("results"):
-            store = open_store(MAX_SECONDS)
-            found = whole_drawers(store, (hit["drawer_id"] for hit in hits))
-            whole = {drawer_id: payload(store, drawer) for drawer_id, drawer in found.items()}
-            # Later chunks of a drawer keep their place in the ranking, but need no second copy.
-            ranking["results"] = [
-                {
-                    "similarity": hit.get("similarity"),
-                    "distance": hit.get("distance"),
-                    "drawer": whole.pop(hit["drawer_id"], None),
-                }
-                for hit in hits
-            ]
-        return ranking
+    def add(self, tool: Tool[ArgumentsT, ReplyT], handler: Callable[[ArgumentsT], ReplyT]) -> None:
+        self._tools[tool.name] = tool, handler
 
-    def facts_with_sources(
-        direction: str,
-        since: str,
-        before: str,
-        limit: int,
-        entity: str | None = None,
-        after: list[str] | None = None,
-    ) -> dict[str, Any]:
-        return internals.read_graph(
-            lambda graph, id_of: facts.facts(
-                graph, entity and id_of(entity), direction, (since, before), after, _cap(limit)
-            )
-        )
+    def others_are_waiting(self) -> bool:
+        """Asked by a long scan. Other long scans do not count, or both would pause for nothing."""
+        with self._lock:
+            self._pausing.add(threading.get_ident())
+            just_left = time.monotonic() - self._last_finished < STILL_WAITING_S
+            return just_left or bool(self._running - self._pausing)
 
-    def entities(entity: str) -> dict[str, Any]:
-        return internals.read_graph(
-            lambda graph, id_of: facts.entities(graph, entity, id_of(entity))
-        )
+    def answer(self, request: Any, pass_on: Dispatch) -> Any:
+        thread = threading.get_ident()
+        with self._lock:
+            self._running.add(thread)
+        try:
+            return self._answer(request, pass_on)
+        finally:
+            with self._lock:
+                if thread not in self._pausing:
+                    self._last_finished = time.monotonic()
+                self._running.discard(thread)
+                self._pausing.discard(thread)
 
-    return {
-        "gateway_search": search,
-        "gateway_facts": facts_with_sources,
-        "gateway_entities": entities,
-    }
+    def _answer(self, request: Any, pass_on: Dispatch) -> Any:
+        match request:
+            case {"method": "tools/call", "params": {"name": str(name), **rest}} if (
+                name in self._tools
+            ):
+                outcome = self._call(name, rest.get("arguments") or {})
+                return {"jsonrpc": "2.0", "id": request.get("id"), **outcome}
+            case {"method": "initialize", "params": {"clientInfo": {"name": client}}} if (
+                client == CLIENT_NAME
+            ):
+                reply = pass_on(request)
+                reply["result"][CLIENT_NAME] = self._about().model_dump(mode="json")
+                return reply
+        return pass_on(request)
 
-
-def _pair(after: list[Any] | None) -> drawers.Position | None:
-    return (after[0], after[1]) if after else None
-
-
-def _cap(limit: int) -> int:
-    return max(1, min(limit, MAX_LIMIT))
+    def _call(self, name: str, given: object) -> Message:
+        tool, handler = self._tools[name]
+        try:
+            arguments = tool.arguments.model_validate(given)
+        except ValidationError:
+            return {"error": {"code": INVALID_PARAMS, "message": "Invalid arguments"}}
+        try:
+            if self._is_damaged():  # the core refuses its own tools then
+                raise Failure(Fault.DAMAGED_PALACE)
+            reply = handler(arguments).model_dump(mode="json", exclude_defaults=True)
+        except Exception as error:
+            fault = error.fault if isinstance(error, Failure) else Fault.OTHER
+            if fault not in (Fault.NOT_READY, Fault.NO_PALACE):
+                log.exception("mempalace-gateway: %s failed", name)
+            return {"error": {"code": FAILURE_CODE, "message": "Failed", "data": fault.value}}
+        return {"result": {"content": [], "structuredContent": reply}}

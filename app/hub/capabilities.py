@@ -1,19 +1,22 @@
-"""What the hub can do, as its own tool list says."""
+"""What the hub can do, as it says itself. Version numbers are never the guide."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
+from pydantic import ValidationError
+
+from app.contract.tools import CLIENT_NAME, PROTOCOL, PROTOCOL_1_TOOL, About, Feature, Version
 from app.hub.failures import garbled
-from app.hub.tools import ReadTool
+from app.hub.tools import CoreTool
 from app.models.errors import HubIncompatible, quote
 
 REQUIRED = (
-    ReadTool.SEARCH,
-    ReadTool.GET_DRAWER,
-    ReadTool.LIST_DRAWERS,
-    ReadTool.GET_TAXONOMY,
-    ReadTool.KG_QUERY,
-    ReadTool.KG_TIMELINE,
+    CoreTool.SEARCH,
+    CoreTool.GET_DRAWER,
+    CoreTool.LIST_DRAWERS,
+    CoreTool.GET_TAXONOMY,
+    CoreTool.KG_QUERY,
+    CoreTool.KG_TIMELINE,
 )
 
 
@@ -21,6 +24,8 @@ REQUIRED = (
 class Capabilities:
     version: str | None
     arguments_by_tool: dict[str, frozenset[str]]
+    extension: About | None  # None also for one whose protocol is not ours
+    other_protocol: int | None  # set for such an extension
 
     @classmethod
     def read(cls, description: dict[str, Any]) -> Self:
@@ -30,21 +35,36 @@ class Capabilities:
                 tool["name"]: frozenset(tool["inputSchema"].get("properties", ()))
                 for tool in description["tools"]
             }
-        except (LookupError, TypeError, AttributeError):
+            about = description.get(CLIENT_NAME)
+            protocol = Version.model_validate(about).protocol if about else None
+            extension = About.model_validate(about) if protocol == PROTOCOL else None
+        except (LookupError, TypeError, AttributeError, ValidationError):
             raise garbled() from None
-        return cls(str(version) if version else None, tools)
+        if PROTOCOL_1_TOOL in tools:
+            protocol = 1
+        return cls(
+            str(version) if version else None, tools, extension, None if extension else protocol
+        )
 
-    def has(self, tool: ReadTool) -> bool:
+    def has(self, tool: CoreTool) -> bool:
         return tool in self.arguments_by_tool
 
-    def takes(self, tool: ReadTool, argument: str) -> bool:
+    def takes(self, tool: CoreTool, argument: str) -> bool:
         return argument in self.arguments_by_tool.get(tool, ())
+
+    def offers(self, feature: Feature) -> bool:
+        return self.extension is not None and feature in self.extension.features
 
     @property
     def overlaps_reads(self) -> bool:
-        """Hubs from before this tool gain nothing from it: 3.6 has one lock, and 3.9 reopens its
-        storage for each read, which fails the others."""
-        return self.has(ReadTool.GET_DRAWERS)
+        """3.6 has one lock for all calls. 3.9 reopens its storage for each read, which fails any
+        other. No hub says so, but `get_drawers` came with the version that mended it."""
+        return self.has(CoreTool.GET_DRAWERS)
+
+    @property
+    def stamps_edits(self) -> bool:
+        """The time of an edit has been stored since the same version."""
+        return self.has(CoreTool.GET_DRAWERS)
 
     def require(self, pinned_version: str | None) -> None:
         if missing := [tool for tool in REQUIRED if not self.has(tool)]:

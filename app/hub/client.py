@@ -1,24 +1,33 @@
-"""JSON-RPC to the hub: one POST a call, within a deadline and a size limit."""
+"""JSON-RPC to the hub: one POST a call, within a size limit."""
 
 import asyncio
+import errno
 import time
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx
 from pydantic_core import from_json, to_json
 
 from app import __version__
+from app.contract.tools import CLIENT_NAME
 from app.hub import failures
-from app.hub.lanes import Lane, Lanes
-from app.hub.tools import ReadTool
-from app.models.errors import GatewayError, HubTimeout, HubUnavailable
+from app.hub.budget import Budget
+from app.hub.tools import READ_TOOLS
+from app.models.errors import GatewayError, HubUnavailable, Overloaded
+
+if TYPE_CHECKING:
+    import aiohttp
 
 MAX_REPLY_BYTES = 32 * 1024 * 1024
 RETRY_PAUSES_S = (0.01, 0.03, 0.06, 0.1, 0.3)
 PROTOCOL_VERSION = "2025-06-18"
+_HEADERS = {
+    "Accept": "application/json",
+    "Accept-Encoding": "identity",  # so that the size limit counts real bytes
+    "Content-Type": "application/json",
+    "User-Agent": f"mempalace-gateway/{__version__}",
+}
 
 CallObserver = Callable[[str, str, float], None]  # tool, outcome, seconds
 
@@ -30,137 +39,152 @@ class Endpoint:
     log_name: str | None = None  # where a hub that we started logs, as messages may spell it
 
 
-@dataclass
-class Budget:
-    """What one request may still spend on the hub, over all its calls."""
-
-    seconds: float
-    bytes_left: float = float("inf")
-    started: float = field(default_factory=time.monotonic)
-
-    def seconds_left(self, share: float = 1.0) -> float:
-        return self.started + self.seconds * share - time.monotonic()
-
-
 class HubClient:
-    def __init__(self, endpoint: Endpoint, observe: CallObserver) -> None:
-        self.endpoint = endpoint
-        self.lanes = Lanes()
-        self.one_at_a_time = False
-        self._turn = asyncio.Lock()
+    """Sends what it is given, at once. Deadlines and turns are the business of `Session`."""
+
+    def __init__(self, observe: CallObserver) -> None:
         self._observe = observe
-        self._http = httpx.AsyncClient(
-            trust_env=False,  # or HTTP_PROXY would carry loopback calls elsewhere
-            timeout=None,  # the budget rules
-            headers={
-                "Accept": "application/json",
-                "Accept-Encoding": "identity",  # so that the size limit counts real bytes
-                "Content-Type": "application/json",
-                "User-Agent": f"mempalace-gateway/{__version__}",
-            },
-        )
+        self._http: aiohttp.ClientSession | None = None
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if self._http:
+            await self._http.close()
 
-    async def describe(self, budget: Budget, lane: Lane) -> dict[str, Any]:
-        """The hub's `serverInfo` and `tools`."""
+    async def describe(self, hub: Endpoint, budget: Budget) -> dict[str, Any]:
+        """The hub's `serverInfo` and `tools`, and what our extension says of itself."""
         hello = {
             "protocolVersion": PROTOCOL_VERSION,
             "capabilities": {},
-            "clientInfo": {"name": "mempalace-gateway", "version": __version__},
+            "clientInfo": {"name": CLIENT_NAME, "version": __version__},
         }
-        greeting = await self._request("initialize", hello, budget, lane)
-        return greeting | await self._request("tools/list", {}, budget, lane)
+        greeting = await self._request(hub, "initialize", hello, budget)
+        return greeting | await self._request(hub, "tools/list", {}, budget)
+
+    async def ping(self, hub: Endpoint, budget: Budget) -> None:
+        await self._request(hub, "ping", {}, budget)
+
+    async def accepts_requests(self, hub: Endpoint) -> None:
+        """Returns once the hub's /healthz, which takes no lock in any version, has answered."""
+        import aiohttp
+
+        try:
+            async with self._session().get(f"{hub.url}/healthz", allow_redirects=False):
+                pass
+        except aiohttp.ClientError as error:
+            raise _from_connection(error) from None
 
     async def call(
-        self, tool: ReadTool, arguments: Mapping[str, Any], budget: Budget, lane: Lane | None = None
+        self, hub: Endpoint, tool: str, arguments: Mapping[str, Any], budget: Budget
     ) -> dict[str, Any]:
-        params = {
-            "name": ReadTool(tool).value,  # raises for a name that is not on the list
-            "arguments": {name: value for name, value in arguments.items() if value is not None},
-        }
-        return await self._request("tools/call", params, budget, lane or self.lanes.for_tool(tool))
+        if tool not in READ_TOOLS:
+            raise ValueError(f"{tool} is not a read tool")
+        params = {"name": str(tool), "arguments": arguments}
+        return await self._request(hub, "tools/call", params, budget)
 
     async def _request(
-        self, method: str, params: dict[str, Any], budget: Budget, lane: Lane
+        self, hub: Endpoint, method: str, params: dict[str, Any], budget: Budget
     ) -> dict[str, Any]:
-        turn = self._turn if self.one_at_a_time and method == "tools/call" else nullcontext()
-        try:
-            async with asyncio.timeout(budget.seconds_left()), lane.slot(), turn:
-                for pause_s in RETRY_PAUSES_S:
-                    try:
-                        return await self._attempt(method, params, budget)
-                    except (failures.PassingFault, failures.ConnectionDropped):
-                        await asyncio.sleep(pause_s)
-                return await self._attempt(method, params, budget)
-        except TimeoutError:
-            raise HubTimeout(
-                f"The hub did not answer within {budget.seconds:g} s. Narrow the query, or raise "
-                "GATEWAY_QUERY_TIMEOUT_S."
-            ) from None
+        body = to_json({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        tool = params.get("name")
+        for pause_s in RETRY_PAUSES_S:
+            try:
+                return await self._attempt(hub, body, tool, method, budget)
+            except (failures.PassingFault, failures.ConnectionDropped):
+                await asyncio.sleep(pause_s)
+        return await self._attempt(hub, body, tool, method, budget)
 
-    async def _attempt(self, method: str, params: dict[str, Any], budget: Budget) -> dict[str, Any]:
+    async def _attempt(
+        self, hub: Endpoint, body: bytes, tool: str | None, method: str, budget: Budget
+    ) -> dict[str, Any]:
         started, outcome = time.perf_counter(), "abandoned"
         try:
-            message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-            result = _unwrap(await self._post(to_json(message), budget), method)
+            result = _unwrap(await self._post(hub, body, budget), tool)
             outcome = "ok"
             return result
         except GatewayError as error:
             outcome = "ok" if isinstance(error, failures.NoSuchDrawer) else error.code
-            raise
+            raise failures.naming_the_log(error, hub.log_name) from None
         finally:
-            self._observe(params.get("name", method), outcome, time.perf_counter() - started)
+            self._observe(tool or method, outcome, time.perf_counter() - started)
 
-    async def _post(self, body: bytes, budget: Budget) -> bytearray:
-        url, token = self.endpoint.url, self.endpoint.token
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+    async def _post(self, hub: Endpoint, body: bytes, budget: Budget) -> bytearray:
+        import aiohttp
+
+        headers = {"Authorization": f"Bearer {hub.token}"} if hub.token else None
+        post = self._session().post
         try:
-            async with self._http.stream("POST", f"{url}/mcp", content=body, headers=headers) as r:
-                if r.status_code != 200:
-                    raise failures.from_http_status(r.status_code)
-                return await _read(r, budget)
-        except httpx.ConnectError:
-            raise HubUnavailable(
-                "The hub does not accept connections. Start it, unless it is just restarting, or "
-                "check GATEWAY_HUB_URL."
-            ) from None
-        except httpx.TransportError:
-            raise failures.ConnectionDropped(
-                "The hub hung up without answering. It may be restarting; try again shortly."
-            ) from None
+            response = await post(
+                f"{hub.url}/mcp", data=body, headers=headers, allow_redirects=False
+            )
+        except aiohttp.ClientResponseError:  # not HTTP
+            raise failures.garbled() from None
+        except aiohttp.ClientError as error:
+            raise _from_connection(error) from None
+        try:
+            if response.status != 200:
+                raise failures.from_http_status(response.status)
+            reply = bytearray()
+            while chunk := await response.content.readany():
+                reply += chunk
+                budget.count_bytes(len(chunk))
+                if len(reply) > MAX_REPLY_BYTES:
+                    raise failures.ReplyTooLarge
+            return reply
+        except aiohttp.ClientError:
+            raise failures.garbled() from None
+        finally:
+            response.release()
+
+    def _session(self) -> "aiohttp.ClientSession":
+        """Made on first use: it needs a running loop, and `ask` starts sooner without aiohttp."""
+        import aiohttp
+
+        if self._http is None:
+            self._http = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(),  # none: each caller has a deadline of its own
+                auto_decompress=False,
+                headers=_HEADERS,
+            )
+        return self._http
 
 
-async def _read(response: httpx.Response, budget: Budget) -> bytearray:
-    body = bytearray()
-    try:
-        async for chunk in response.aiter_raw():
-            body += chunk
-            budget.bytes_left -= len(chunk)
-            if len(body) > MAX_REPLY_BYTES or budget.bytes_left < 0:
-                raise failures.ReplyTooLarge(
-                    "The hub's reply is larger than the gateway reads. Ask for less at a time."
-                )
-    except httpx.TransportError:
-        raise failures.garbled() from None
-    return body
+def _from_connection(error: "aiohttp.ClientError") -> GatewayError:
+    import aiohttp
+
+    if getattr(error, "errno", None) in (errno.EMFILE, errno.ENFILE):
+        return Overloaded(
+            "The gateway has run out of file descriptors, so it cannot call the hub. Look for a "
+            "client that holds many connections, or raise the limit."
+        )
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return HubUnavailable(
+            "The hub does not accept connections. Start it, unless it is just restarting, or "
+            "check GATEWAY_HUB_URL."
+        )
+    return failures.ConnectionDropped(
+        "The hub hung up without answering. It may be restarting; try again shortly."
+    )
 
 
-def _unwrap(body: bytearray, method: str) -> dict[str, Any]:
+def _unwrap(body: bytearray, tool: str | None) -> dict[str, Any]:
     try:
         message = from_json(body, allow_inf_nan=True)
+        body.clear()  # it can be many megabytes
         if "error" in message:
-            raise failures.from_rpc_error(message["error"])
+            raise failures.from_rpc_error(message["error"], tool or "")
         result = message["result"]
-        if method != "tools/call":
+        if tool is None:
             return {**result}
-        text = result["content"][0]["text"]
-        payload = {**from_json(text)}
+        if not result["content"]:  # the extension's replies are not text inside JSON
+            return {**result["structuredContent"]}
+        parsed = from_json(result["content"][0].pop("text"))
+        payload = {"items": parsed} if isinstance(parsed, list) else {**parsed}
         item_errors = [item["error"] for item in payload.get("results", ()) if "error" in item]
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise failures.garbled() from None
-    # Most failures arrive as a successful result whose text holds an error.
+    # Most of the core's failures arrive as a successful result whose text holds an error.
     if result.get("isError") or payload.get("error"):
         raise failures.from_tool_error(f"{payload.get('error')} {payload.get('details', '')}")
     for failure in map(failures.from_tool_error, map(str, item_errors)):

@@ -1,60 +1,72 @@
-"""The hub over the gateway's lifetime: what it can do, and whether it is up."""
+"""The gateway's one connection to its hub."""
 
 import asyncio
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-import structlog
-
-from app.hub.capabilities import Capabilities
-from app.hub.client import Budget, CallObserver, Endpoint, HubClient
-from app.hub.failures import HubChanged, NoSuchDrawer
-from app.hub.lanes import Lane
-from app.hub.palace import Palace, RememberedNames
-from app.hub.session import Session
-from app.hub.tools import ReadTool
+from app.contract.clocks import Zone
+from app.contract.wings import Access
+from app.hub import failures
+from app.hub.budget import Budget
+from app.hub.client import CallObserver, Endpoint, HubClient
+from app.hub.health import Health, KnownHub, Monitor
+from app.hub.lanes import Lanes
+from app.hub.names import RememberedNames
+from app.hub.palace import Palace
+from app.hub.readers.choice import HubDescription, Readers
+from app.hub.session import Session, timed_out
 from app.hub.withholding import Withholding
-from app.models.dates import Zone
-from app.models.errors import GatewayError, HubTimeout, HubUnavailable
+from app.models.envelope import Caveats, NoticeCode
+from app.models.errors import HubTimeout, HubUnavailable
 
 T = TypeVar("T")
 
-CHECK_EVERY_S = 10
-CHECK_EVERY_S_WHEN_DOWN = 1
-READY_FOR_S = 2  # how long a check's verdict stands, and how long /readyz waits for a new one
-GRACE_S = 1  # after a time-out, how long the hub has to show that only that query was slow
-
-log = structlog.get_logger()
+READY_FOR_S = 2  # how long a verdict stands for /readyz, and how long that waits for a new one
+VERDICT_GRACE_S = 1  # how long a request that has timed out waits to learn why
 
 
 @dataclass(frozen=True)
 class HubOptions:
-    locate: Callable[[], Endpoint]  # asked again at each check: a hub can come back elsewhere
+    locate: Callable[[], Endpoint]
     timeout_s: float
     pinned_version: str | None
     zone: Zone
     withholding: Withholding
 
 
+class Reading(NamedTuple):
+    """What one request reads with."""
+
+    palace: Palace
+    caveats: Caveats
+    hub: HubDescription
+
+
 class Hub:
+    """Runs each request's reads against the hub, and says why when that is too slow or is gone.
+
+    The hub is the MemPalace server that owns the palace. This object lives as long as the gateway,
+    and holds what requests share: the queues, the hub's health, and the names of the wings.
+    """
+
     def __init__(self, options: HubOptions, observe: CallObserver) -> None:
         self.options = options
-        self.is_up = False
-        self._client = HubClient(options.locate(), observe)
-        self._capabilities: Capabilities | None = None
+        self._client = HubClient(observe)
+        self._lanes = Lanes()
+        self._monitor = Monitor(
+            self._client, options.locate, options.pinned_version, options.timeout_s
+        )
         self._names = RememberedNames()
-        self._check: asyncio.Task[None] | None = None
-        self._checked_at = -float("inf")
-        self._check_passed = False
-        self._silent_since: float | None = None
-        self._last_logged: object = None
+
+    @property
+    def is_up(self) -> bool:
+        return self._monitor.is_serving
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        watching = asyncio.create_task(self._watch())
+        watching = asyncio.create_task(self._monitor.watch())
         try:
             yield
         finally:
@@ -62,105 +74,81 @@ class Hub:
             await self.close()
 
     async def close(self) -> None:
-        if self._check:
-            self._check.cancel()
-            await asyncio.wait([self._check])
+        await self._monitor.stop()
         await self._client.close()
 
     def queued_calls(self) -> int:
-        return self._client.lanes.queued()
-
-    async def read(
-        self, work: Callable[[Palace], Awaitable[T]], budget: Budget, *, afresh: bool = False
-    ) -> T:
-        """Run `work` on the palace. `afresh` first asks the hub again what it can do."""
-        await self._refuse_if_silent(budget)
-        try:
-            try:
-                result = await work(await self._open(budget, afresh))
-            except HubChanged:
-                result = await work(await self._open(budget, afresh=True))
-        except HubTimeout:
-            self._silent_since = self._silent_since or time.monotonic()
-            self._start_check()
-            raise
-        except HubUnavailable:
-            self.is_up = False
-            self._forget()
-            raise
-        self.is_up = True
-        return result
+        return self._lanes.queued()
 
     async def is_ready(self) -> bool:
-        if time.monotonic() - self._checked_at >= READY_FOR_S:
-            done, _ = await asyncio.wait([self._start_check()], timeout=READY_FOR_S)
-            if not done:
-                return False
-        return self._check_passed
+        if self._monitor.age_s >= READY_FOR_S:
+            await asyncio.wait([self._monitor.check()], timeout=READY_FOR_S)
+        return self._monitor.is_serving
 
-    async def _open(self, budget: Budget, afresh: bool) -> Palace:
-        known = None if afresh else self._capabilities
-        capabilities = known or await self._meet(budget, self._client.lanes.lookup)
-        session = Session(self._client, capabilities, budget)
-        return Palace(session, self.options.withholding, self._names, self.options.zone)
+    async def check_now(self) -> None:
+        """Raises the cause if the hub cannot read its palace."""
+        await self._monitor.wait_for_check_under_way(self.options.timeout_s)
+        await asyncio.wait([self._monitor.check()])
+        if failure := self._monitor.failure:
+            raise failure.with_traceback(None)
 
-    async def _meet(self, budget: Budget, lane: Lane) -> Capabilities:
-        self._client.endpoint = self.options.locate()
-        capabilities = Capabilities.read(await self._client.describe(budget, lane))
-        self._capabilities = None
-        capabilities.require(self.options.pinned_version)
-        self._capabilities = capabilities
-        self._client.one_at_a_time = not capabilities.overlaps_reads
-        return capabilities
-
-    def _forget(self) -> None:
-        """Whatever answers next may be another hub."""
-        self._capabilities = None
-        self._names = RememberedNames()
-        self._checked_at = -float("inf")
-
-    async def _refuse_if_silent(self, budget: Budget) -> None:
-        """Spare callers a time-out each. A check is under way, and its answer ends the silence."""
-        if self._silent_since is None:
-            return
-        grace_s = min(self._silent_since + GRACE_S - time.monotonic(), budget.seconds_left())
-        # Never quite zero: a hub that has just come back gets to answer the pending check.
-        await asyncio.wait([self._start_check()], timeout=max(grace_s, 0.05))
-        if self._silent_since is not None:
-            self.is_up = False
-            raise HubUnavailable("The hub has stopped answering. Restart it if this goes on.")
-
-    async def _watch(self) -> None:
-        """Keeps `is_up` and the capabilities current when no one is asking."""
-        while True:
-            await asyncio.wait([self._start_check()])
-            await asyncio.sleep(CHECK_EVERY_S if self.is_up else CHECK_EVERY_S_WHEN_DOWN)
-
-    def _start_check(self) -> asyncio.Task[None]:
-        if self._check is None or self._check.done():
-            self._check = asyncio.create_task(self._run_check())
-        return self._check
-
-    async def _run_check(self) -> None:
-        """A real tool call, since a stuck hub still answers /healthz and the tool list."""
-        budget, lane = Budget(self.options.timeout_s), self._client.lanes.probe
+    async def read(
+        self,
+        work: Callable[[Reading], Awaitable[T]],
+        budget: Budget,
+        caller: Hashable,
+        access: Access,
+    ) -> T:
+        monitor = self._monitor
+        if monitor.health is Health.FROZEN:
+            await self._refuse_unless_thawed()
+        # A slow read starts a check, so that by its deadline we know what is keeping it.
+        slow = asyncio.get_running_loop().call_later(monitor.prompt_s, monitor.check)
         try:
-            capabilities = await self._meet(budget, lane)
-            with suppress(NoSuchDrawer):
-                await self._client.call(ReadTool.GET_DRAWER, {"drawer_id": "probe"}, budget, lane)
-        except GatewayError as error:
-            self.is_up = self._check_passed = False
-            timed_out = isinstance(error, HubTimeout)
-            self._silent_since = (self._silent_since or budget.started) if timed_out else None
-            self._log_change("hub_down", code=error.code, detail=error.detail)
-        else:
-            self.is_up = self._check_passed = True
-            self._silent_since = None
-            extended = capabilities.has(ReadTool.ABOUT)
-            self._log_change("hub_up", version=capabilities.version, extended=extended)
-        self._checked_at = time.monotonic()
+            try:
+                hub = monitor.known or await self._fetch_capabilities(budget)
+                result = await work(self._begin(hub, budget, caller, access))
+            except failures.HubChanged:
+                hub = await self._fetch_capabilities(budget)
+                result = await work(self._begin(hub, budget, caller, access))
+        except HubTimeout:
+            await monitor.wait_for_check_under_way(VERDICT_GRACE_S)
+            if monitor.health is Health.BUSY:
+                raise failures.busy() from None
+            raise
+        except HubUnavailable as error:
+            monitor.note_outage(error)
+            self._names = RememberedNames()
+            raise
+        finally:
+            slow.cancel()
+        monitor.note_answer()
+        return result
 
-    def _log_change(self, event: str, **fields: object) -> None:
-        if self._last_logged != (event, fields):
-            self._last_logged = (event, fields)
-            (log.info if self.is_up else log.warning)(event, **fields)
+    def explain_delay(self, caveats: Caveats) -> None:
+        """Adds the cause to an answer that ran out of time behind a write."""
+        if self._monitor.health is Health.BUSY and caveats.has(NoticeCode.TIME_RAN_OUT):
+            caveats.note(NoticeCode.HUB_BUSY, failures.WRITE_IS_RUNNING)
+
+    def _begin(self, hub: KnownHub, budget: Budget, caller: Hashable, access: Access) -> Reading:
+        options = self.options
+        session = Session(
+            self._client, self._lanes, hub.endpoint, hub.capabilities, budget, caller, options.zone
+        )
+        readers = Readers(session)
+        palace = Palace(readers, access, options.withholding, self._names, session.caveats)
+        description = HubDescription(readers, hub.capabilities, self._monitor.health is Health.BUSY)
+        return Reading(palace, session.caveats, description)
+
+    async def _fetch_capabilities(self, budget: Budget) -> KnownHub:
+        try:
+            async with asyncio.timeout(budget.seconds_left()):
+                return await self._monitor.fetch_capabilities(budget)
+        except TimeoutError:
+            raise timed_out(budget) from None
+
+    async def _refuse_unless_thawed(self) -> None:
+        """Spares each caller a time-out. A hub that has just come back gets a moment to say so."""
+        await asyncio.wait([self._monitor.check()], timeout=0.05)
+        if self._monitor.health is Health.FROZEN and self._monitor.failure:
+            raise HubUnavailable(self._monitor.failure.detail)

@@ -5,15 +5,30 @@ The hub's own words are matched but never passed on: they can hold the palace's 
 
 from typing import Any
 
+from app.contract.tools import FAILURE_CODE, Fault
 from app.models.errors import (
     GatewayError,
     HubError,
     HubIncompatible,
+    HubTimeout,
     HubUnavailable,
     InvalidRequest,
 )
 
 SEE_LOG = "The hub's log has the details."
+HOW_TO_REPAIR = (
+    "Stop the hub, or the `serve` that started it, run `mempalace --palace DIR repair`, and start "
+    "it again."
+)
+WRITE_IS_RUNNING = (
+    "A write, such as a mine, is running in the hub, and this read has to wait for it. Try again "
+    "when it has finished. Restarting the hub would break the write off."
+)
+DISK_IS_FULL = "The disk that holds the palace is full. Free some space on it."
+_NO_PALACE = (
+    "The hub finds no palace to read. Check its --palace, that it may write there, and that the "
+    "disk is not full. A new palace needs a first drawer."
+)
 
 
 class PassingFault(HubError):
@@ -25,7 +40,7 @@ class ConnectionDropped(HubUnavailable):
 
 
 class HubChanged(HubIncompatible):
-    """The hub lacks a tool or an argument that it once listed."""
+    """The hub cannot do something that it could when it was last asked. Worth asking again."""
 
 
 class NoSuchDrawer(HubError):
@@ -33,7 +48,21 @@ class NoSuchDrawer(HubError):
 
 
 class ReplyTooLarge(HubError):
-    pass
+    def __init__(self) -> None:
+        super().__init__(
+            "The hub's reply is larger than the gateway reads. Ask for less at a time."
+        )
+
+
+def busy() -> HubTimeout:
+    return HubTimeout(f"hub_busy: {WRITE_IS_RUNNING}")
+
+
+def naming_the_log(error: GatewayError, log_name: str | None) -> GatewayError:
+    if log_name and isinstance(error, HubError | HubUnavailable) and log_name not in error.detail:
+        said = error.detail.removesuffix(f" {SEE_LOG}")
+        error.detail = f"{said} The hub's log is {log_name} on the primary."
+    return error
 
 
 def garbled() -> HubError:
@@ -56,7 +85,7 @@ def from_http_status(status: int) -> GatewayError:
     return HubError(f"The hub answered HTTP {status}. Check GATEWAY_HUB_URL.")
 
 
-def from_rpc_error(error: Any) -> GatewayError:
+def from_rpc_error(error: Any, tool: str) -> GatewayError:
     match error.get("code") if isinstance(error, dict) else None:
         case -32601 | -32602:
             return HubChanged(
@@ -65,11 +94,33 @@ def from_rpc_error(error: Any) -> GatewayError:
         case -32001:
             return HubUnavailable("Another process holds the palace. Stop it, or let it finish.")
         case -32002:
-            return HubError("The palace failed the hub's integrity check. Run `mempalace repair`.")
+            return from_fault(Fault.DAMAGED_PALACE)
         case -32003:
             return HubError("The hub is read-only, and refused this call as if it were a write.")
+        case code if code == FAILURE_CODE:
+            return from_fault(error.get("data"))
         case _:
-            return from_tool_error(str(error))
+            return from_tool_error(f"{tool}: {error}")
+
+
+def from_fault(fault: object) -> GatewayError:
+    match fault:
+        case Fault.NOT_READY:
+            return HubChanged("The hub is still reading its palace. Try again shortly.")
+        case Fault.NO_PALACE:
+            return HubError(_NO_PALACE)
+        case Fault.STORAGE_BUSY:
+            return busy()
+        case Fault.DISK_FULL:
+            return HubError(DISK_IS_FULL)
+        case Fault.DAMAGED_PALACE:
+            return HubError(f"The palace's database is damaged. {HOW_TO_REPAIR}")
+        case Fault.DAMAGED_GRAPH:
+            return HubError(
+                "The knowledge graph's file is damaged. Stop the hub, and restore "
+                "knowledge_graph.sqlite3 in the palace from a backup."
+            )
+    return HubError(f"The hub could not answer this. {SEE_LOG}")
 
 
 def from_tool_error(text: str) -> GatewayError:
@@ -77,20 +128,23 @@ def from_tool_error(text: str) -> GatewayError:
         return NoSuchDrawer("The hub has no such drawer.")
     if "'RustBindingsAPI' object has no attribute" in text:
         return PassingFault("The hub kept reopening its storage. Try again.")
+    if "disk is full" in text or "No space left" in text:
+        return from_fault(Fault.DISK_FULL)
+    if "is not a database" in text or "disk image is malformed" in text:
+        is_graph = "mempalace_kg_" in text
+        return from_fault(Fault.DAMAGED_GRAPH if is_graph else Fault.DAMAGED_PALACE)
     if text.startswith(("Unknown backend", "Backend open failed")):
         return PassingFault(
-            f"The hub could not open its palace. If that is new, file a first drawer. {SEE_LOG}"
+            "The hub could not open its palace. Check that its disk is not full, and that the hub "
+            f"may write there. A new palace needs a first drawer. {SEE_LOG}"
         )
     if text.startswith(("No palace found", "Chroma database missing")):
-        return PassingFault(
-            "The hub has no palace to read. If it is new, file a first drawer. Otherwise check "
-            "the hub's --palace, and that it may write there."
-        )
+        return PassingFault(_NO_PALACE)
     if "enable_truncation" in text:
         return HubError("The hub cannot embed. Install 'tokenizers<1' beside it and restart it.")
     name = text.partition(" ")[0]
     if name in ("wing", "room", "entity", "source_file", "since", "before"):
         return InvalidRequest(f"{name} has a value that the hub does not accept.")
     if any(word in text.lower() for word in ("embed", "onnx", "model")):
-        return HubError(f"The hub's embedding model is missing or does not fit. {SEE_LOG}")
-    return HubError(f"The hub could not answer this. {SEE_LOG}")
+        return HubError(f"The hub's embedder is missing, down or does not fit. {SEE_LOG}")
+    return from_fault(Fault.OTHER)

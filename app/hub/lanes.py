@@ -1,56 +1,103 @@
-"""Bounded concurrency towards the hub, which resets connections under bursts.
+"""Limits how many calls the hub gets at once, since it resets connections in a burst.
 
-Each kind of call has slots and a queue of its own, so that slow work cannot starve quick work.
+Each kind of call has a lane of its own, so that slow work cannot starve quick work. Within a lane
+callers take turns, so that one caller cannot starve another.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
+from enum import Enum
 
-from app.hub.tools import ReadTool
 from app.models.errors import Overloaded
+
+# Slots beyond a lane's own, each for a caller who has nothing running. Without them, that caller
+# would wait for the end of another's slow call.
+SPARE_SLOTS = 2
+
+
+class Work(Enum):
+    """A kind of call: its name, how many run at once, and how many may wait."""
+
+    SEARCH = "search", 2, 64
+    SCAN = "scan", 2, 64
+    NEAR = "near-match", 2, 64
+    LOOKUP = "lookup", 3, 1024
+    GRAPH = "graph", 2, 1024  # the core answers these during a mine
 
 
 class Lane:
-    def __init__(self, name: str, slots: int, queue_limit: int) -> None:
-        self.name = name
+    def __init__(self, name: str, slots: int, queue_limit: int, spare: int = SPARE_SLOTS) -> None:
         self.queued = 0
-        self._slots = asyncio.Semaphore(slots)
+        self._name = name
+        self._slots = slots
+        self._spare = spare
         self._queue_limit = queue_limit
+        self._running: Counter[Hashable] = Counter()
+        self._waiting: dict[Hashable, deque[asyncio.Future[None]]] = {}  # in the order of turns
 
     @asynccontextmanager
-    async def slot(self) -> AsyncIterator[None]:
-        if self.queued >= self._queue_limit:
-            raise Overloaded(
-                f"{self._queue_limit} {self.name} calls are already waiting for the hub. "
-                "Try again shortly."
-            )
-        self.queued += 1
-        try:
-            await self._slots.acquire()
-        finally:
-            self.queued -= 1
+    async def slot(self, caller: Hashable) -> AsyncIterator[None]:
+        if caller not in self._waiting and self._has_slot_for(caller):
+            self._running[caller] += 1
+        else:
+            await self._wait(caller)
         try:
             yield
         finally:
-            self._slots.release()
+            self._release(caller)
+
+    async def _wait(self, caller: Hashable) -> None:
+        # A queue that one caller has filled still takes another caller's first call.
+        if self.queued >= self._queue_limit * (1 if caller in self._waiting else 2):
+            raise Overloaded(
+                f"{self.queued} {self._name} calls are already waiting for the hub. "
+                "Try again shortly."
+            )
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(caller, deque()).append(turn)
+        self.queued += 1
+        try:
+            await asyncio.shield(turn)
+        except asyncio.CancelledError:
+            if turn.done():
+                self._release(caller)
+            else:
+                self._leave_queue(caller, turn)
+            raise
+
+    def _has_slot_for(self, caller: Hashable) -> bool:
+        spare = 0 if caller in self._running else self._spare
+        return self._running.total() < self._slots + spare
+
+    def _release(self, caller: Hashable) -> None:
+        self._running[caller] -= 1
+        if not self._running[caller]:
+            del self._running[caller]
+        for waiting in list(self._waiting):
+            if self._has_slot_for(waiting):
+                turn = self._waiting[waiting][0]
+                self._leave_queue(waiting, turn)
+                if waiting in self._waiting:  # to the back, with the rest of its calls
+                    self._waiting[waiting] = self._waiting.pop(waiting)
+                self._running[waiting] += 1
+                turn.set_result(None)
+
+    def _leave_queue(self, caller: Hashable, turn: asyncio.Future[None]) -> None:
+        self.queued -= 1
+        self._waiting[caller].remove(turn)
+        if not self._waiting[caller]:
+            del self._waiting[caller]
 
 
 class Lanes:
-    """Eight slots in all: the most that the core's accept queue is known to take."""
-
     def __init__(self) -> None:
-        self.search = Lane("search", slots=2, queue_limit=64)
-        self.scan = Lane("scan", slots=2, queue_limit=64)
-        self.lookup = Lane("lookup", slots=3, queue_limit=1024)
-        self.probe = Lane("probe", slots=1, queue_limit=8)
+        self._lanes = {work: Lane(*work.value) for work in Work}
+        self.one_at_a_time = Lane("hub", slots=1, queue_limit=1024, spare=0)
 
-    def for_tool(self, tool: ReadTool) -> Lane:
-        if tool in (ReadTool.SEARCH, ReadTool.SEARCH_WHOLE):
-            return self.search
-        if tool in (ReadTool.FIND, ReadTool.LIST_DRAWERS):
-            return self.scan
-        return self.lookup
+    def __getitem__(self, work: Work) -> Lane:
+        return self._lanes[work]
 
     def queued(self) -> int:
-        return sum(lane.queued for lane in (self.search, self.scan, self.lookup, self.probe))
+        return sum(lane.queued for lane in self._lanes.values()) + self.one_at_a_time.queued

@@ -1,189 +1,160 @@
-"""One request's view of the palace, the same for every hub.
+"""Who may see what."""
 
-This is the only way for a mode to reach a drawer or a fact, and the one place where withholding
-is applied: what a mode pages and writes cursors for has already passed it.
-"""
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import replace
 
-import time
-from collections.abc import AsyncIterator, Iterable
-from dataclasses import dataclass, field
-from typing import Any
-
-from pydantic import BaseModel
-
-from app.hub import extended
-from app.hub.records import (
+from app.contract.facts import FactKey, FactQuery, StoredFact
+from app.contract.records import (
+    NO_NAME,
     REGISTRY_ROOM,
-    About,
-    EntityLookup,
-    FactKey,
-    Filing,
-    Match,
+    Found,
     Outline,
     Rank,
-    Ranking,
-    Scope,
     StoredDrawer,
-    StoredFact,
-    entity_id,
+    StoredTunnel,
+    Taxonomy,
 )
-from app.hub.session import Session
-from app.hub.stock import drawers as stock_drawers
-from app.hub.stock import facts as stock_facts
-from app.hub.stock import listing as stock_listing
-from app.hub.stock import search as stock_search
-from app.hub.stock.names import require_filterable
-from app.hub.tools import ReadTool
+from app.contract.scope import Scope
+from app.contract.tools import EntityLookup
+from app.contract.wings import Access
+from app.hub.names import RememberedNames
+from app.hub.readers.choice import Readers
+from app.hub.readers.interface import Best, Read, SearchQuery, Watermark
 from app.hub.withholding import Withholding
 from app.matching.needle import Needle
-from app.models.dates import Period, Window, Zone
-
-Taxonomy = dict[str, dict[str, int]]  # wing, room, stored rows
-REMEMBER_NAMES_S = 60
-
-
-class _TaxonomyReply(BaseModel):
-    taxonomy: Taxonomy
-
-
-@dataclass
-class RememberedNames:
-    """Counting a large palace is slow, and most requests only need to know that a wing exists."""
-
-    taxonomy: Taxonomy = field(default_factory=dict)
-    expires: float = 0
+from app.models.envelope import Caveats, NoticeCode
 
 
 class Palace:
+    """The palace as one caller may see it: without other wings, and without withheld drawers.
+
+    This is a mode's only way to a drawer, a fact or a name. The caller's limits go into each query,
+    so that they apply before anything is ranked, paged or counted. Each result is checked again on
+    its way out, which is also where secrets are withheld.
+    """
+
     def __init__(
-        self, session: Session, withholding: Withholding, names: RememberedNames, zone: Zone
+        self,
+        readers: Readers,
+        access: Access,
+        withholding: Withholding,
+        names: RememberedNames,
+        caveats: Caveats,
     ) -> None:
-        self.zone = zone
-        self.caveats = session.caveats
-        self.budget = session.budget
-        self.capabilities = session.capabilities
-        self._session = session
+        self.access = access
+        self._readers = readers
         self._withholding = withholding
         self._names = names
+        self._caveats = caveats
 
     def remembered_taxonomy(self) -> Taxonomy:
-        return self._names.taxonomy if time.monotonic() < self._names.expires else {}
+        return self._visible(self._names.recall())
 
     async def taxonomy(self) -> Taxonomy:
-        reply = await self._session.call(ReadTool.GET_TAXONOMY, _TaxonomyReply)
-        hides = self._withholding.hides
-        shown = {
-            wing: {
-                room: n for room, n in rooms.items() if room != REGISTRY_ROOM and not hides(room)
-            }
-            for wing, rooms in reply.taxonomy.items()
-            if not hides(wing)
+        counts = await self._readers[Read.COUNTS].taxonomy()
+        room_names = {room for rooms in counts.values() for room in rooms}
+        hidden = {REGISTRY_ROOM, *filter(self._withholding.hides, room_names | counts.keys())}
+        servable = {
+            wing: {room: count for room, count in rooms.items() if room not in hidden}
+            for wing, rooms in counts.items()
+            if wing not in hidden
         }
-        self._names.taxonomy = {wing: rooms for wing, rooms in shown.items() if rooms}
-        self._names.expires = time.monotonic() + REMEMBER_NAMES_S
-        return self._names.taxonomy
+        self._names.remember(servable := {wing: rooms for wing, rooms in servable.items() if rooms})
+        return self._visible(servable)
 
     async def fetch(self, ids: Iterable[str]) -> dict[str, StoredDrawer | None]:
-        """Whole drawers by id. A withheld one maps to None; one that does not exist is absent."""
-        found = await stock_drawers.fetch(self._session, ids)
+        """Whole drawers by id. A withheld one maps to None. One in another wing is absent, just
+        as one that does not exist."""
+        found = await self._readers[Read.FETCH].fetch(list(dict.fromkeys(ids)))
         return {
-            asked: drawer if self._may_serve(drawer) else None
+            asked: None if self._withholding.hides_drawer(drawer) else drawer
             for asked, drawer in found.items()
-            if not drawer.is_bookkeeping
+            if self._exists(drawer)
         }
 
-    async def search(
-        self, wing: str | None, room: str | None, window: Window, limit: int, **options: Any
-    ) -> Ranking:
-        """The hub's ranking. A hit that may not be served keeps its place, without a drawer."""
-        require_filterable(wing, room, liftable=False)
-        options |= {"wing": wing, "room": room, "limit": limit}
-        if self.capabilities.has(ReadTool.SEARCH_WHOLE):
-            ranking = await extended.search(self._session, window, **options)
-        else:
-            ranking = await stock_search.rank(self._session, window, **options)
-            await stock_search.trace(self._session, ranking.results)
-        for hit in ranking.results:
-            servable = hit.drawer if hit.drawer and self._may_serve(hit.drawer) else None
-            hit.drawer = servable.original_within(window) if servable else None
-        return ranking
-
-    async def source_paths(self, wing: str | None, room: str | None, query: str) -> list[str]:
-        """The stored path of each of the hub's best hits: for a filter, never to be shown."""
-        require_filterable(wing, room, liftable=False)
-        ranking = await stock_search.rank(
-            self._session, Window(), stock_search.MAX_HITS, query=query, wing=wing, room=room
-        )
-        return [hit.source_path for hit in ranking.results]
+    async def search(self, query: SearchQuery, scope: Scope) -> Best:
+        return await self._readers[Read.SEARCH].search(query, self._limited(scope), self._may_serve)
 
     async def find(
-        self, needle: Needle, scope: Scope, after: Rank | None, wanted: int
-    ) -> AsyncIterator[Match]:
+        self, needle: Needle, scope: Scope, after: Rank | None, wanted: int, watermark: Watermark
+    ) -> AsyncIterator[Found]:
         """Drawers that hold the needle, best first."""
-        if self.capabilities.has(ReadTool.FIND):
-            matches = extended.find(self._session, needle, scope, after, wanted)
-        else:
-            matches = stock_search.find(self._session, needle, scope, after)
-        async for match in matches:
-            if self._may_list(match.drawer, scope):
-                yield match
+        reader = self._readers[Read.FIND]
+        async for found in reader.find(needle, self._limited(scope), after, wanted, watermark):
+            if self._may_serve(found.drawer):
+                yield found
 
-    async def newest(
-        self, scope: Scope, after: Filing | None, wanted: int
-    ) -> AsyncIterator[StoredDrawer]:
-        source = extended if self.capabilities.has(ReadTool.NEWEST) else stock_listing
-        async for drawer in source.newest(self._session, scope, after, wanted):
-            if self._may_list(drawer, scope):
-                yield drawer
+    async def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
+        async for found in self._readers[Read.LISTING].newest(self._limited(scope), after, wanted):
+            if self._may_serve(found.drawer):
+                yield found
 
-    async def outline(
-        self, wing: str | None, first_prefixes: tuple[str, ...], wanted: int
-    ) -> Outline:
-        """A wing's rooms but for its diary, with preference for those whose names start so."""
-        if self.capabilities.has(ReadTool.OUTLINE):
-            return await extended.outline(self._session, wing, first_prefixes, wanted)
-        taxonomy = self.remembered_taxonomy() or await self.taxonomy()
-        rooms = {room for name, rooms in taxonomy.items() if wing in (None, name) for room in rooms}
-        first_rooms = (room for room in rooms if room.lower().startswith(first_prefixes))
-        return await stock_listing.outline(self._session, wing, sorted(first_rooms, reverse=True))
+    async def outline(self, scope: Scope, wanted: int) -> Outline:
+        return await self._readers[Read.OUTLINE].outline(self._limited(scope), wanted)
+
+    async def siblings(self, drawer: StoredDrawer) -> list[str]:
+        """Ids of the drawers of this one's file, in order. They are all in its wing."""
+        return await self._readers[Read.SIBLINGS].siblings(drawer)
+
+    async def holders(self, items: Sequence[tuple[str, Scope]]) -> list[list[str] | None]:
+        """For each SHA-256 and scope, ids to fetch. None where the hub cannot tell."""
+        limited = [(sha256, replace(scope, access=self.access)) for sha256, scope in items]
+        return await self._readers[Read.HOLDERS].holders(limited)
+
+    async def tunnels(self) -> list[StoredTunnel]:
+        return [
+            tunnel
+            for tunnel in await self._readers[Read.TUNNELS].tunnels()
+            if self.access.sees(tunnel.source.wing)
+            and self.access.sees(tunnel.target.wing)
+            and not self._withholding.hides(_words_of(tunnel))
+        ]
 
     async def facts(
-        self, entity: str | None, direction: str, period: Period, after: FactKey | None, wanted: int
+        self, query: FactQuery, after: FactKey | None, wanted: int
     ) -> AsyncIterator[StoredFact]:
-        """Facts valid at some time in the period, oldest first."""
-        if self.capabilities.has(ReadTool.FACTS):
-            found = extended.facts(self._session, entity, direction, period, after, wanted)
-        else:
-            found = stock_facts.facts(self._session, entity, period, after)
-        async for fact in found:
-            side = {"outgoing": fact.subject, "incoming": fact.object}.get(direction)
-            if (
-                (after is None or fact.key > after)
-                and (side is None or entity_id(side) == entity_id(entity or ""))
-                and period.overlaps(fact.valid_from, fact.valid_to)
-                and not self._withholding.hides_fact(fact)
-            ):
+        """Oldest first."""
+        if self.access.hides_unsourced_facts:
+            self._caveats.note(
+                NoticeCode.UNSOURCED_FACTS_HIDDEN,
+                "Your wings are limited, so facts whose source drawer is not known are left out. "
+                "Without the extension, that is all of them.",
+            )
+        query = replace(query, access=self.access)
+        async for fact in self._readers[Read.FACTS].facts(query, after, wanted):
+            if query.admits(fact) and not self._withholding.hides_fact(fact):
                 yield fact
 
     async def look_up_entity(self, entity: str) -> EntityLookup:
-        if self.capabilities.has(ReadTool.ENTITIES):
-            found = await self._session.call(ReadTool.ENTITIES, EntityLookup, entity=entity)
-        else:
-            found = await stock_facts.look_up_entity(self._session, entity)
+        found = await self._readers[Read.FACTS].look_up_entity(entity, self.access)
         hides = self._withholding.hides
         return EntityLookup(
             known=found.known and not hides(entity),
             similar=[name for name in dict.fromkeys(found.similar) if not hides(name)],
         )
 
-    async def extension(self) -> About | None:
-        if not self.capabilities.has(ReadTool.ABOUT):
-            return None
-        return await self._session.call(ReadTool.ABOUT, About)
+    def _limited(self, scope: Scope) -> Scope:
+        self._readers.note_what_is_unsupported(scope)
+        return replace(scope, access=self.access)
+
+    def _exists(self, drawer: StoredDrawer) -> bool:
+        return self.access.sees(drawer.wing) and not drawer.is_bookkeeping
 
     def _may_serve(self, drawer: StoredDrawer) -> bool:
-        return not drawer.is_bookkeeping and not self._withholding.hides_drawer(drawer)
+        return self._exists(drawer) and not self._withholding.hides_drawer(drawer)
 
-    def _may_list(self, drawer: StoredDrawer, scope: Scope) -> bool:
-        """Of a diary entry's copies, only the earliest is listed."""
-        return drawer.original_within(scope.window) is drawer and self._may_serve(drawer)
+    def _visible(self, taxonomy: Taxonomy) -> Taxonomy:
+        """With a name for the wing and the room of drawers that have none."""
+        visible = {wing: rooms for wing, rooms in taxonomy.items() if self.access.sees(wing)}
+        if "" in visible:
+            visible[NO_NAME] = Counter(visible.pop("")) + Counter(visible.get(NO_NAME))
+        for wing in [wing for wing, rooms in visible.items() if "" in rooms]:
+            rooms = visible[wing] = dict(visible[wing])
+            rooms[NO_NAME] = rooms.pop("") + rooms.get(NO_NAME, 0)
+        return visible
+
+
+def _words_of(tunnel: StoredTunnel) -> str:
+    ends = tunnel.source, tunnel.target
+    return "\n".join([tunnel.label or "", *(name for end in ends for name in (end.wing, end.room))])

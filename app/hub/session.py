@@ -1,45 +1,62 @@
-"""One request's dealings with the hub: its budget, and what it could not find out."""
+"""One request's calls to the hub: each within the budget, and in its turn."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from app.contract.clocks import Zone
+from app.contract.tools import ArgumentsT, ReplyT, Tool
+from app.hub.budget import Budget
 from app.hub.capabilities import Capabilities
-from app.hub.client import Budget, HubClient
+from app.hub.client import Endpoint, HubClient
 from app.hub.failures import garbled
-from app.hub.records import Entry
-from app.hub.tools import ReadTool
-from app.models.dates import Window
+from app.hub.lanes import Lanes, Work
+from app.hub.tools import CoreTool
 from app.models.envelope import Caveats, NoticeCode
+from app.models.errors import HubTimeout
 
 T = TypeVar("T")
-ReplyT = TypeVar("ReplyT", bound=BaseModel)
+ModelT = TypeVar("ModelT", bound=BaseModel)
 
-# Open-ended work stops here, which leaves time to fetch what it found.
+# Open-ended work stops after this share of the time, which leaves some to fetch what it found.
 SEARCHING_SHARE = 0.75
 USE_EXTENSION = "Start the hub with `mempalace-gateway hub` to lift this limit."
+_CORE_WORK = {
+    CoreTool.SEARCH: Work.SEARCH,
+    CoreTool.LIST_DRAWERS: Work.SCAN,
+    CoreTool.KG_QUERY: Work.GRAPH,
+    CoreTool.KG_TIMELINE: Work.GRAPH,
+}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Session:
     client: HubClient
+    lanes: Lanes
+    endpoint: Endpoint
     capabilities: Capabilities
     budget: Budget
+    caller: Hashable  # whose turn these calls use
+    zone: Zone
     caveats: Caveats = field(default_factory=Caveats)
-    # Listings are slow on a stock hub, so none is made twice for one request.
-    listings: dict[tuple[str | None, str | None, Window], tuple[list[Entry], bool]] = field(
-        default_factory=dict
-    )
 
-    async def call(self, tool: ReadTool, reply: type[ReplyT], /, **arguments: Any) -> ReplyT:
-        payload = await self.client.call(tool, arguments, self.budget)
-        try:
-            return reply.model_validate(payload)
-        except ValidationError:
-            raise garbled() from None
+    async def call_core(self, tool: CoreTool, reply: type[ModelT], /, **arguments: Any) -> ModelT:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        work = _CORE_WORK.get(tool, Work.LOOKUP)
+        alone = work is not Work.GRAPH and not self.capabilities.overlaps_reads
+        return await self._call(tool, reply, work, lambda: given, alone=alone)
+
+    async def call_extension(
+        self, tool: Tool[ArgumentsT, ReplyT], work: Work, arguments: Callable[[], ArgumentsT]
+    ) -> ReplyT:
+        """The arguments are made when the turn comes, so that any time limit in them is current."""
+        return await self._call(
+            tool.name, tool.reply, work, lambda: arguments().model_dump(exclude_defaults=True)
+        )
 
     async def if_time_allows(self, work: Awaitable[T]) -> T | None:
         try:
@@ -55,6 +72,35 @@ class Session:
             "The time ran out before everything was examined. Narrow the query, or raise "
             "GATEWAY_QUERY_TIMEOUT_S.",
         )
+
+    async def _call(
+        self,
+        tool: str,
+        reply: type[ModelT],
+        work: Work,
+        arguments: Callable[[], Mapping[str, Any]],
+        *,
+        alone: bool = False,
+    ) -> ModelT:
+        try:
+            async with (
+                asyncio.timeout(self.budget.seconds_left()),
+                self.lanes[work].slot(self.caller),
+                self.lanes.one_at_a_time.slot(self.caller) if alone else nullcontext(),
+            ):
+                payload = await self.client.call(self.endpoint, tool, arguments(), self.budget)
+            return reply.model_validate(payload)
+        except TimeoutError:
+            raise timed_out(self.budget) from None
+        except ValidationError:
+            raise garbled() from None
+
+
+def timed_out(budget: Budget) -> HubTimeout:
+    return HubTimeout(
+        f"The hub did not answer within {budget.seconds:g} s. Narrow the query, or raise "
+        "GATEWAY_QUERY_TIMEOUT_S."
+    )
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:

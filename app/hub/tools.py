@@ -6,21 +6,18 @@ Some of the core's tools look like reads and are not: `follow_tunnels`, `reconne
 
 from enum import StrEnum
 
+from app.contract.tools import ALL_TOOLS
 
-class ReadTool(StrEnum):
+
+class CoreTool(StrEnum):
     SEARCH = "mempalace_search"
     GET_DRAWER = "mempalace_get_drawer"
     GET_DRAWERS = "mempalace_get_drawers"
     LIST_DRAWERS = "mempalace_list_drawers"
     GET_TAXONOMY = "mempalace_get_taxonomy"
+    LIST_TUNNELS = "mempalace_list_tunnels"
     KG_QUERY = "mempalace_kg_query"
     KG_TIMELINE = "mempalace_kg_timeline"
 
-    # Added by our extension.
-    ABOUT = "gateway_about"
-    SEARCH_WHOLE = "gateway_search"
-    FIND = "gateway_find"
-    NEWEST = "gateway_newest"
-    OUTLINE = "gateway_outline"
-    FACTS = "gateway_facts"
-    ENTITIES = "gateway_entities"
+
+READ_TOOLS = frozenset({*(tool.value for tool in CoreTool), *(tool.name for tool in ALL_TOOLS)})

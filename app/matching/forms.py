@@ -7,6 +7,8 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 _WORD = re.compile(r"\S+")
+_LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]")
+_LONG_TEXT_CHARS = 100_000
 _DOTTED_CAPITAL_I = "\u0130"
 _FINAL_SIGMA, _SIGMA = "\u03c2", "\u03c3"
 
@@ -25,27 +27,40 @@ def lower(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
+    """With one space for each run of white space, and none at the ends."""
+    if len(text) > _LONG_TEXT_CHARS:  # a list of all its words would take ten times its size
+        return _LOOSE_SPACE.sub(" ", text).strip()
     return " ".join(text.split())
 
 
 def before_squeezing(text: str, spans: list[Span]) -> list[Span]:
     """Where spans of `squeeze(text)` lie in `text`."""
-    # Each word's letters, then the one space that stands for whatever followed it.
-    origins = [at for word in _WORD.finditer(text) for at in range(word.start(), word.end() + 1)]
-    return [(origins[start], origins[end - 1] + 1) for start, end in spans]
+
+    # Each word, with the one space that stands for whatever followed it.
+    words = ((word.start(), word.end() + 1) for word in _WORD.finditer(text))
+    return _traced_back(spans, ((end - start, (start, end)) for start, end in words))
 
 
 def before_composing(text: str, spans: list[Span]) -> list[Span]:
     """Where spans of `compose(text)` lie in `text`."""
     if unicodedata.is_normalized("NFC", text):
         return spans
-    origins: list[Span] = []
-    for start, end in _clusters(text):
-        composed = compose(text[start:end])
-        if composed == text[start:end]:
-            origins += [(at, at + 1) for at in range(start, end)]
-        else:
-            origins += [(start, end)] * len(composed)
+    return _traced_back(spans, ((len(compose(text[a:b])), (a, b)) for a, b in _clusters(text)))
+
+
+def _traced_back(spans: list[Span], pieces: Iterator[tuple[int, Span]]) -> list[Span]:
+    """`pieces` make up the changed text in order: each has its length, and where it came from."""
+    waiting = sorted({at for start, end in spans for at in (start, end - 1)}, reverse=True)
+    origins: dict[int, Span] = {}
+    passed = 0
+    for length, (start, end) in pieces:
+        while waiting and waiting[-1] < passed + length:
+            at = waiting.pop()
+            letter = start + at - passed
+            origins[at] = (letter, letter + 1) if length == end - start else (start, end)
+        if not waiting:
+            break
+        passed += length
     return [(origins[start][0], origins[end - 1][1]) for start, end in spans]
 
 

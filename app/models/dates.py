@@ -1,17 +1,17 @@
-"""Dates as callers give them, and the two kinds of range that the palace keeps.
+"""Dates as callers give them, and their translation to the two ways in which a palace keeps time.
 
-The hub stores times as ISO 8601 text, which sorts as time does, so ranges are held as text too.
+Drawers are stamped with the hub's local time and no zone. Facts are stamped in UTC.
 """
 
 import re
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal, Self
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Self
 
+from app.contract.clocks import Window, Zone
+from app.contract.facts import AFTER_ALL_TIMES, Period
 from app.models.errors import quote
-
-Zone = tzinfo | None  # None is the system's zone, as in `datetime.astimezone`
-FactState = Literal["current", "past", "future"]
 
 _MOMENT = re.compile(
     r"""(?: (\d{4}) [-/.] (\d\d?) [-/.] (\d\d?) | (\d{4}) (\d\d) (\d\d) )
@@ -20,10 +20,12 @@ _MOMENT = re.compile(
             (?: \ ?(?: Z | UTC ) | \ ?(?P<offset> [-+\ ] \d\d (?: :?[0-5]\d )? ) )? )?""",
     re.VERBOSE | re.ASCII,
 )
+_AGO = re.compile(r"-?(\d{1,4}) ?(?:(H)(?:OURS?)?|(D)(?:AYS?)?|(W)(?:EEKS?)?)(?: AGO)?", re.ASCII)
+_UNITS = {"H": timedelta(hours=1), "D": timedelta(days=1), "W": timedelta(weeks=1)}
 _YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
-_FORMS = "2026-09-01, 2026-09-01T22:30 or 2026-09-01T22:30:00+02:00"
-_FIRST_INSTANT = "0000-01-01T00:00:00"
-AFTER_ALL_TIMES = "~"  # sorts after every digit and T
+_FORMS = "2026-09-01, 2026-09-01T22:30, 2026-09-01T22:30:00+02:00, or 36h, 7d or 2w for so long ago"
+_LONGEST_CLOCK_CHANGE = timedelta(hours=2)
+_SECOND = timedelta(seconds=1)
 
 
 def in_zone(moment: datetime, zone: Zone) -> datetime:
@@ -33,107 +35,97 @@ def in_zone(moment: datetime, zone: Zone) -> datetime:
     return moment.astimezone(zone)
 
 
-def read_timestamp(stored: str | None, zone: Zone) -> datetime | None:
-    try:
-        return in_zone(datetime.fromisoformat(stored or ""), zone)
-    except (ValueError, OverflowError):
-        return None
-
-
 @dataclass(frozen=True)
 class Moment:
-    instant: datetime  # in the hub's zone
-    day: date | None  # set when the caller gave no time of day
+    # A cursor is bound to the `repr` of its request, and `7d` is another instant on each page.
+    spelled: str
+    instant: datetime = field(repr=False)  # in UTC
+    day: date | None = field(default=None, repr=False)  # set if the caller gave no time of day
 
     @classmethod
     def parse(cls, text: str, zone: Zone) -> Self:
         spelled = text.strip().upper()
+        if ago := _AGO.fullmatch(spelled):
+            count, unit = filter(None, ago.groups())
+            now = datetime.now(UTC).replace(microsecond=0)
+            return cls(count + unit, now - int(count) * _UNITS[unit])
         found = _MOMENT.fullmatch(spelled)
         if found is None:
-            doubt = "day and month could be either way round, so " * bool(_YEAR_LAST.match(spelled))
+            is_ambiguous = _YEAR_LAST.match(spelled)
+            doubt = "day and month could be either way round, so " if is_ambiguous else ""
             raise ValueError(f"cannot be {quote(text)}: {doubt}write it like {_FORMS}")
-        offset = (found["offset"] or "").replace(" ", "+") or "Z" * spelled.endswith(("Z", "UTC"))
+        offset = "Z" if spelled.endswith(("Z", "UTC")) else (found["offset"] or "")
         try:
             day = date(*(int(part) for part in found.groups()[:6] if part))
-            clock = time.fromisoformat((found["clock"] or "00") + offset)
+            clock = time.fromisoformat((found["clock"] or "00") + offset.replace(" ", "+"))
         except ValueError:
             raise ValueError(f"cannot be {quote(text)}: there is no such date or time") from None
         if not 1000 <= day.year <= 9998:
             raise ValueError("must be in a year from 1000 to 9998")
-        return cls(in_zone(datetime.combine(day, clock), zone), None if found["clock"] else day)
+        instant = in_zone(datetime.combine(day, clock), zone).astimezone(UTC)
+        return cls(str(instant), instant) if found["clock"] else cls(str(day), instant, day)
 
-    def hub_clock(self) -> str:
-        """As drawers are stamped. Midnight is the bare date, which sorts first in its day."""
-        return self.instant.replace(tzinfo=None).isoformat().removesuffix("T00:00:00")
-
-    def graph_clock(self) -> datetime:
+    def graph_time(self) -> datetime:
         """As facts are stamped: in UTC, but a calendar date stays that date."""
         if self.day:
             return datetime.combine(self.day, time.min)
-        return self.instant.astimezone(UTC).replace(tzinfo=None)
+        return self.instant.replace(tzinfo=None)
 
 
-@dataclass(frozen=True)
-class Window:
-    """Filing times from `since` up to `before`, on the hub's clock."""
-
-    since: str | None = None
-    before: str | None = None
-
-    @classmethod
-    def between(cls, since: Moment | None, before: Moment | None) -> Self:
-        return cls(since.hub_clock() if since else None, before.hub_clock() if before else None)
-
-    def __bool__(self) -> bool:
-        return bool(self.since or self.before)
-
-    def holds(self, filed_at: str) -> bool:
-        if not filed_at[:1].isdigit():
-            return not self
-        return (self.since or "") <= filed_at < (self.before or AFTER_ALL_TIMES)
+def period_between(since: Moment | None, before: Moment | None) -> Period:
+    return Period(
+        since.graph_time().isoformat() if since else "",
+        before.graph_time().isoformat() if before else AFTER_ALL_TIMES,
+    )
 
 
-@dataclass(frozen=True)
-class Period:
-    """Time from `since` up to `before`, on the knowledge graph's clock."""
+def period_at(moment: Moment) -> Period:
+    start = moment.graph_time()
+    length = timedelta(days=1) if moment.day else timedelta(microseconds=1)
+    return Period(start.isoformat(), (start + length).isoformat())
 
-    since: str = ""
-    before: str = AFTER_ALL_TIMES
 
-    @classmethod
-    def between(cls, since: Moment | None, before: Moment | None) -> Self:
-        return cls(
-            since.graph_clock().isoformat() if since else "",
-            before.graph_clock().isoformat() if before else AFTER_ALL_TIMES,
+def window_between(since: Moment | None, before: Moment | None, zone: Zone) -> tuple[Window, bool]:
+    """The local times that the clock shows in that range, and whether it shows some of them
+    outside the range too. That happens when it is put back, and an hour is repeated."""
+    first = last = None
+    is_widened = False
+    if since:
+        first = _local(since.instant, zone)
+        soon = since.instant + _LONGEST_CLOCK_CHANGE
+        repeated = _repeated_hour(
+            since.instant, min(soon, before.instant) if before else soon, zone
         )
-
-    @classmethod
-    def at(cls, moment: Moment) -> Self:
-        start = moment.graph_clock()
-        length = timedelta(days=1) if moment.day else timedelta(microseconds=1)
-        return cls(start.isoformat(), (start + length).isoformat())
-
-    def ends_before(self, valid_from: str | None) -> bool:
-        return _start(valid_from) >= self.before
-
-    def overlaps(self, valid_from: str | None, valid_to: str | None) -> bool:
-        return not self.ends_before(valid_from) and _end(valid_to) > self.since
+        if repeated and repeated[0] < first:
+            first, is_widened = repeated[0], True
+    if before:
+        last = _local(before.instant, zone)
+        lately = before.instant - _LONGEST_CLOCK_CHANGE
+        start = max(lately, since.instant) if since else lately
+        if (repeated := _repeated_hour(start, before.instant, zone)) and repeated[1] > last:
+            last, is_widened = repeated[1], True
+    return Window(_as_stamped(first), _as_stamped(last)), is_widened
 
 
-def fact_state(valid_from: str | None, valid_to: str | None, now: datetime) -> FactState:
-    clock = now.astimezone(UTC).replace(tzinfo=None).isoformat()
-    if _start(valid_from) > clock:
-        return "future"
-    return "current" if _end(valid_to) > clock else "past"
+def _repeated_hour(start: datetime, end: datetime, zone: Zone) -> tuple[datetime, datetime] | None:
+    """If the clock is put back between these instants: the local times that it goes to and from."""
+
+    def put_back_by(instant: datetime) -> timedelta:
+        return instant - start - (_local(instant, zone) - _local(start, zone))
+
+    if put_back_by(end) <= timedelta(0):
+        return None
+    whole = start.replace(microsecond=0)
+    seconds = range((end - whole) // _SECOND + 1)
+    change = bisect_left(seconds, True, key=lambda n: bool(put_back_by(whole + n * _SECOND)))
+    goes_to = _local(whole + change * _SECOND, zone)
+    return goes_to, goes_to + put_back_by(end)
 
 
-def _start(valid_from: str | None) -> str:
-    given = (valid_from or "")[: len(_FIRST_INSTANT)]
-    return given + _FIRST_INSTANT[len(given) :]
+def _local(instant: datetime, zone: Zone) -> datetime:
+    return instant.astimezone(zone).replace(tzinfo=None)
 
 
-def _end(valid_to: str | None) -> str:
-    """The core's rule: an end date includes its day, an end instant is excluded."""
-    if valid_to and "T" in valid_to:
-        return valid_to[: len(_FIRST_INSTANT)]
-    return (valid_to or "") + AFTER_ALL_TIMES
+def _as_stamped(local: datetime | None) -> str | None:
+    """Midnight is the bare date, which as text sorts first in its day."""
+    return local.isoformat().removesuffix("T00:00:00") if local else None

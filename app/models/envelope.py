@@ -1,100 +1,14 @@
-"""The one shape of every answer, and the results that it can hold."""
+"""The one shape of every answer, and the notices that it can carry."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from app.models.dates import FactState
 from app.models.provenance import Provenance
+from app.models.results import Result
 
-
-class Source(BaseModel):
-    """Where a drawer is, and who wrote it. Authors are self-declared."""
-
-    wing: str | None
-    room: str | None
-    drawer_id: str
-    file: str | None
-    line_start: int | None
-    line_end: int | None
-    added_by: str | None
-    agent: str | None
-    origin_device: str | None
-    filed_at: datetime | None
-    content_date: str | None
-    topic: str | None
-
-
-class Drawer(BaseModel):
-    """A whole drawer, exactly as stored."""
-
-    ref: str
-    text: str
-    score: float | None = None
-    distance: float | None = None
-    spans: list[list[int]] | None = Field(None, description="[start, end) in code points.")
-    sha256: str
-    copies: int
-    source: Source
-
-
-class Evidence(BaseModel):
-    """The drawer that a fact came from. Over MCP its text is left out."""
-
-    ref: str
-    text: str | None = Field(None, exclude_if=lambda text: text is None)
-    score: None = None
-    sha256: str
-    copies: int
-    source: Source
-
-
-class Fact(BaseModel):
-    subject: str
-    predicate: str
-    object: str
-    valid_from: str | None
-    valid_to: str | None
-    state: FactState
-    confidence: float | None
-    source_file: str | None
-    copies: int
-    evidence: Evidence | None
-
-
-class Room(BaseModel):
-    room: str
-    count: int
-
-
-class Wing(BaseModel):
-    wing: str
-    count: int = Field(description="Stored rows: a long drawer counts once per chunk.")
-    rooms: list[Room]
-
-
-class ModeSupport(BaseModel):
-    support: Literal["full", "partial"]
-    limits: list[str]
-
-
-class HubStatus(BaseModel):
-    version: str | None
-    healthy: bool
-    extension: str | None = Field(description="The version of our extension in the hub, if any.")
-    tuned: bool
-
-
-class Status(BaseModel):
-    gateway_version: str
-    hub: HubStatus
-    modes: dict[str, ModeSupport]
-
-
-Result = Drawer | Fact | Wing | Status
 ResultT = TypeVar("ResultT", bound=Result)
 
 
@@ -113,6 +27,19 @@ class NoticeCode(StrEnum):
     WITHHELD = "withheld"
     UNSUPPORTED_BY_HUB = "unsupported_by_hub"
     VECTOR_SEARCH_DISABLED = "vector_search_disabled"
+    EMBEDDER_UNAVAILABLE = "embedder_unavailable"
+    HUB_RANKING = "hub_ranking"
+    HUB_BUSY = "hub_busy"
+    UNKNOWN_FILE = "unknown_file"
+    UNKNOWN_DEVICE = "unknown_device"
+    SIMILAR_NAME = "similar_name"
+    BY_FILING_TIME = "by_filing_time"
+    REPEATED_HOUR = "repeated_hour"
+    PALACE_CHANGED = "palace_changed"
+    NO_SOURCE = "no_source"
+    EXCERPTED = "excerpted"
+    PARAMETER_IGNORED = "parameter_ignored"
+    UNSOURCED_FACTS_HIDDEN = "unsourced_facts_hidden"
 
 
 class Notice(BaseModel):
@@ -149,7 +76,7 @@ AnyEnvelope = Envelope[Any]
 
 @dataclass
 class Caveats:
-    """What an answer has to own up to, gathered by every layer while it is worked out."""
+    """The notices of one answer. Every layer adds to them while the answer is worked out."""
 
     notices: list[Notice] = field(default_factory=list)
     complete: bool = True
@@ -163,6 +90,16 @@ class Caveats:
     def may_miss(self, code: NoticeCode, message: str) -> None:
         self.complete = False
         self.note(code, message)
+
+    def degrade(self, code: NoticeCode, message: str) -> None:
+        self.degraded = True
+        self.may_miss(code, message)
+
+    def has(self, code: NoticeCode) -> bool:
+        return any(notice.code == code for notice in self.notices)
+
+    def clear(self) -> None:
+        self.notices, self.complete, self.degraded = [], True, False
 
     def copy(self) -> "Caveats":
         return Caveats(list(self.notices), self.complete, self.degraded)

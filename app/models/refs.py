@@ -21,3 +21,8 @@ def drawer_id_of(ref: str) -> str:
             "signs need encoding too (curl --data-urlencode does it)"
         )
     return unquote(parts[2])
+
+
+def wing_of(ref: str) -> str:
+    """For a ref that `make_ref` has just made. Empty if the drawer has no wing."""
+    return unquote(ref.removeprefix(SCHEME).partition("/")[0])

@@ -3,27 +3,52 @@
 The core's `diary_read` gives neither ids nor whole entries, so this lists the diary room instead.
 """
 
-from app.hub.palace import Palace
-from app.hub.records import DIARY_ROOM, Scope
-from app.models.envelope import Drawer, NoticeCode
+from typing import ClassVar
+
+from pydantic import Field
+
+from app.contract.records import DIARY_ROOM
+from app.contract.scope import Scope
+from app.hub.readers.interface import Read
+from app.models.envelope import Envelope, NoticeCode
 from app.models.errors import quote
-from app.models.requests import DiaryRequest
-from app.modes.answer import Answer, Delivery
+from app.models.parameters import Limit, ShortName, Wings
+from app.models.requests import PagedRequest
+from app.models.results import Drawer
+from app.modes.drawers import newest_first
+from app.modes.mode import Answer, Context, Mode
 from app.modes.names import resolve
 
 
-async def diary(request: DiaryRequest, palace: Palace, delivery: Delivery) -> Answer:
-    found = await resolve(palace, request.wing)
-    if found is None:
-        return Answer([])
-    scope = Scope(found[0], DIARY_ROOM, agent=request.agent_name.lower())
-    entries: list[Drawer] = []
-    async for entry in palace.newest(scope, None, request.last_n):
-        entries.append(entry.present(palace.zone))
-        if len(entries) == request.last_n:
-            break
-    if not entries and palace.caveats.complete:
-        palace.caveats.note(
+class DiaryRequest(PagedRequest):
+    synonyms: ClassVar = {"limit": "last_n"}
+
+    agent_name: ShortName = Field(description="Whose diary.")
+    wing: Wings = ()
+    last_n: Limit = 10
+
+
+async def diary(request: DiaryRequest, context: Context) -> Answer:
+    found = await resolve(context, request.wing)
+    scope = Scope(found[0], DIARY_ROOM, diarist=request.agent_name) if found else None
+    answer = await newest_first(request, context, scope, request.last_n)
+    if scope and not answer.results and not request.cursor and context.caveats.complete:
+        context.caveats.note(
             NoticeCode.UNKNOWN_AGENT, f"{quote(request.agent_name)} has no diary entries here."
         )
-    return Answer(entries)
+    return answer
+
+
+DIARY = Mode(
+    name="diary",
+    summary="An agent's diary entries, newest first",
+    request=DiaryRequest,
+    envelope=Envelope[Drawer],
+    run=diary,
+    reads=(Read.LISTING,),
+    example={"agent_name": "pi"},
+    tools={
+        "mempalace_diary_read": "Read an agent's latest diary entries. Choose this to pick up a "
+        "handoff."
+    },
+)

@@ -1,26 +1,61 @@
-"""Drawers by filing time, newest first."""
+"""Drawers by time, newest first."""
 
 from pydantic import TypeAdapter
 
-from app.hub.palace import Palace
-from app.hub.records import Filing, StoredDrawer
-from app.models.requests import DrawersRequest, TemporalRequest
-from app.modes.answer import Answer, Delivery, Pager
-from app.modes.names import scope_of
+from app.contract.records import Found, Rank
+from app.contract.scope import Scope
+from app.hub.readers.interface import Read
+from app.models.envelope import Envelope
+from app.models.parameters import Limit, Offset
+from app.models.requests import PagedRequest, ScopedRequest
+from app.models.results import Drawer
+from app.modes.mode import Answer, Context, Mode
+from app.modes.paging import Pager
+from app.modes.present import present_drawer
+from app.modes.scope import explain_empty_window, scope_of
 
 DEFAULT_LIMIT = 20
-_FILING = TypeAdapter(Filing)
+_RANK = TypeAdapter(Rank)
 
 
-async def drawers(
-    request: DrawersRequest | TemporalRequest, palace: Palace, delivery: Delivery
+class DrawersRequest(ScopedRequest):
+    limit: Limit = DEFAULT_LIMIT
+    offset: Offset = 0
+
+
+async def drawers(request: DrawersRequest, context: Context) -> Answer:
+    return await list_drawers(request, context, request.limit, request.offset)
+
+
+async def list_drawers(request: ScopedRequest, context: Context, limit: int, offset: int) -> Answer:
+    scope = await scope_of(request, context)
+    answer = await newest_first(request, context, scope, limit, offset)
+    if scope and not answer.results and not offset:
+        explain_empty_window(request, context)
+    return answer
+
+
+async def newest_first(
+    request: PagedRequest, context: Context, scope: Scope | None, limit: int, offset: int = 0
 ) -> Answer:
-    pager = Pager[StoredDrawer, Filing](
-        request, _FILING, lambda d: d.filing, request.limit or DEFAULT_LIMIT, request.offset
-    )
+    pager = Pager[Found, Rank](request, _RANK, lambda found: found.rank, limit, offset)
     after = pager.after
-    scope = await scope_of(request, palace)
     if scope is None:
         return Answer([])
-    found = await pager.take(palace.newest(scope, after, pager.wanted), palace)
-    return pager.answer([drawer.present(palace.zone) for drawer in found])
+    page = await pager.take(context.palace.newest(scope, after, pager.wanted), context.caveats)
+    return pager.answer([present_drawer(found.drawer, context.zone) for found in page])
+
+
+DRAWERS = Mode(
+    name="drawers",
+    summary="Drawers, newest first",
+    request=DrawersRequest,
+    envelope=Envelope[Drawer],
+    run=drawers,
+    reads=(Read.LISTING,),
+    example={"wing": "shared"},
+    tools={
+        "mempalace_list_drawers": "List notes, newest first. Choose this to browse, for who did "
+        "what when (clock=authored), or for what has changed (clock=modified)."
+    },
+)

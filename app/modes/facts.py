@@ -1,89 +1,109 @@
 """A page of facts with their evidence, for the entity and temporal modes."""
 
+from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 from unicodedata import normalize
 
 from pydantic import TypeAdapter
 
-from app.hub.palace import Palace
-from app.hub.records import FactKey, StoredDrawer, StoredFact, file_name
-from app.models.dates import Period, fact_state
-from app.models.envelope import Evidence, Fact, NoticeCode
+from app.contract.facts import FactKey, FactQuery, StoredFact, entity_id
+from app.contract.tools import MAX_FACTS_PER_CALL
+from app.models.envelope import NoticeCode
 from app.models.errors import quote
-from app.models.requests import EntityRequest, TemporalRequest
-from app.modes.answer import Answer, Delivery, Pager
+from app.models.requests import PagedRequest
+from app.modes.mode import Answer, Context
 from app.modes.names import suggesting
+from app.modes.paging import Pager
+from app.modes.present import present_evidence, present_fact
 
 DEFAULT_LIMIT = 100
-_KEY = TypeAdapter(FactKey)
+MAX_ENTITIES_FOLLOWED = 500  # at each hop
+
+Position = tuple[int, FactKey]  # the last fact's hops and key
+_POSITION = TypeAdapter(Position)
+
+
+class _Reached(NamedTuple):
+    hops: int
+    fact: StoredFact
 
 
 async def page_of_facts(
-    request: EntityRequest | TemporalRequest,
-    palace: Palace,
-    delivery: Delivery,
-    period: Period,
+    request: PagedRequest,
+    context: Context,
+    query: FactQuery,
+    limit: int,
     *,
-    direction: str = "both",
     offset: int = 0,
+    depth: int | None = None,
 ) -> Answer:
-    limit = request.limit or DEFAULT_LIMIT
-    pager = Pager[StoredFact, FactKey](request, _KEY, lambda fact: fact.key, limit, offset)
+    pager = Pager[_Reached, Position](
+        request, _POSITION, lambda reached: (reached.hops, reached.fact.key), limit, offset
+    )
 
-    async def about(entity: str | None) -> list[StoredFact]:
-        stream = palace.facts(entity, direction, period, pager.after, pager.wanted)
-        return await pager.take(stream, palace)
+    async def take(query: FactQuery) -> list[_Reached]:
+        stream = _nearest_first(context, query, depth or 1, pager.after, pager.wanted)
+        return await pager.take(stream, context.caveats)
 
-    facts = await about(request.entity)
-    if request.entity and not facts and (stored := await _respelled(request.entity, palace)):
-        facts = await about(stored)
-    sources = await palace.fetch(fact.source_drawer_id for fact in facts if fact.source_drawer_id)
+    page = await take(query)
+    if query.entities and not page and (stored := await _respelled(query.entities[0], context)):
+        page = await take(replace(query, entities=(stored,)))
+    sources = await context.palace.fetch(filter(None, (fact.source_drawer_id for _, fact in page)))
+    with_text, now = context.delivery.evidence_text, datetime.now(UTC)
     evidence = {
-        drawer_id: _as_evidence(drawer, palace, delivery)
+        drawer_id: present_evidence(drawer, context.zone, with_text=with_text)
         for drawer_id, drawer in sources.items()
         if drawer
     }
-    now = datetime.now(UTC)
     return pager.answer(
-        [_present(fact, evidence.get(fact.source_drawer_id or ""), now) for fact in facts]
+        [
+            present_fact(fact, evidence.get(fact.source_drawer_id or ""), depth and hops, now)
+            for hops, fact in page
+        ]
     )
 
 
-def _present(fact: StoredFact, evidence: Evidence | None, now: datetime) -> Fact:
-    return Fact(
-        subject=fact.subject,
-        predicate=fact.predicate,
-        object=fact.object,
-        valid_from=fact.valid_from or None,
-        valid_to=fact.valid_to or None,
-        state=fact_state(fact.valid_from, fact.valid_to, now),
-        confidence=fact.confidence,
-        source_file=file_name(fact.source_file),
-        copies=fact.copies,
-        evidence=evidence,
-    )
+async def _nearest_first(
+    context: Context, query: FactQuery, depth: int, after: Position | None, wanted: int
+) -> AsyncIterator[_Reached]:
+    """The facts about the entity, then those about the entities that they name, and so on."""
+    visited = set(query.entity_ids)
+    seen: set[FactKey] = set()
+    # Each hop but the last is read from its start, to learn where the next one leads.
+    for hops in range(1, depth):
+        neighbours: dict[str, str] = {}
+        async for fact in context.palace.facts(query, None, MAX_FACTS_PER_CALL):
+            if fact.key not in seen and (after is None or (hops, fact.key) > after):
+                yield _Reached(hops, fact)
+            seen.add(fact.key)
+            neighbours |= {entity_id(name): name for name in (fact.subject, fact.object)}
+        if not (new := [name for entity, name in neighbours.items() if entity not in visited]):
+            return
+        if len(new) > MAX_ENTITIES_FOLLOWED:
+            context.caveats.may_miss(
+                NoticeCode.TRUNCATED,
+                f"Only {MAX_ENTITIES_FOLLOWED} of the {len(new)} entities at hop {hops} were "
+                "followed. Narrow by direction or as_of, or ask about one of them.",
+            )
+        query = replace(query, entities=tuple(new[:MAX_ENTITIES_FOLLOWED]))
+        visited |= query.entity_ids
+    start = after[1] if after and after[0] == depth else None
+    async for fact in context.palace.facts(query, start, wanted):
+        if fact.key not in seen:
+            yield _Reached(depth, fact)
 
 
-def _as_evidence(stored: StoredDrawer, palace: Palace, delivery: Delivery) -> Evidence:
-    drawer = stored.present(palace.zone)
-    return Evidence(
-        ref=drawer.ref,
-        text=drawer.text if delivery.evidence_text else None,
-        sha256=drawer.sha256,
-        copies=drawer.copies,
-        source=drawer.source,
-    )
-
-
-async def _respelled(entity: str, palace: Palace) -> str | None:
+async def _respelled(entity: str, context: Context) -> str | None:
     """The name in the other Unicode form, if only that is known. Notes an entity that is not."""
-    lookup = await palace.look_up_entity(entity)
+    lookup = await context.palace.look_up_entity(entity)
     if lookup.known:
         return None
     for spelling in {normalize("NFC", entity), normalize("NFD", entity)} - {entity}:
-        if (await palace.look_up_entity(spelling)).known:
+        if (await context.palace.look_up_entity(spelling)).known:
             return spelling
-    palace.caveats.note(
+    context.caveats.note(
         NoticeCode.UNKNOWN_ENTITY,
         f"There is no entity {quote(entity)}.{suggesting(lookup.similar)}",
     )

@@ -1,38 +1,62 @@
-"""From arguments to an envelope. REST and MCP both come through here."""
+"""From arguments to an envelope."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from app.hub.client import Budget
-from app.hub.connection import Hub
-from app.hub.palace import Palace
+from app.hub.budget import Budget
+from app.hub.connection import Hub, Reading
 from app.models.envelope import AnyEnvelope, Envelope, Notice
 from app.models.errors import MemoryUnavailable
-from app.modes.answer import Delivery, enclose
-from app.modes.catalog import Mode
+from app.models.parameters import View
+from app.models.views import as_json
+from app.modes.catalog import MODES
+from app.modes.mode import Context, Delivery, Mode
+from app.modes.page import build_envelope
+
+
+class Reply(NamedTuple):
+    envelope: AnyEnvelope
+    view: View
+
+    def json(self) -> bytes:
+        return as_json(self.envelope, self.view)
 
 
 class Pipeline:
+    """Answers a request in three steps: parse its arguments, run its mode, and cut one page.
+
+    REST, MCP and `doctor` all come through here, so they cannot answer differently.
+    """
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
 
-    async def answer(
-        self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery
-    ) -> AnyEnvelope:
-        budget = Budget(self._hub.options.timeout_s)
-        request = mode.request.parse(arguments, self._hub.options.zone)
+    async def answer(self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery) -> Reply:
+        hub, options = self._hub, self._hub.options
+        request = mode.request.parse(arguments, options.zone)
+        if request.view:
+            delivery = replace(delivery, view=request.view)
+        budget = Budget(min(options.timeout_s, request.max_seconds), request.max_read_bytes)
 
-        async def work(palace: Palace) -> AnyEnvelope:
-            answer = await mode.run(request, palace, delivery)
-            return enclose(mode.name, answer, palace.caveats, delivery)
+        async def work(reading: Reading) -> AnyEnvelope:
+            palace, caveats, description = reading
+            context = Context(palace, caveats, budget, options.zone, delivery, description, MODES)
+            answer = await mode.run(request, context)
+            hub.explain_delay(caveats)
+            return build_envelope(mode.name, answer, caveats, delivery)
 
+        caller = delivery.provenance.device, delivery.provenance.agent
         try:
-            return await self._hub.read(work, budget, afresh=mode.name == "status")
+            if mode.checks_hub_first:
+                await hub.check_now()
+            envelope = await hub.read(work, budget, caller, delivery.access)
         except MemoryUnavailable as error:
             if request.on_error == "fail":
                 raise
             cause = Notice(code=error.code, message=error.detail)
-            return Envelope.unavailable(mode.name, cause, delivery.provenance)
+            envelope = Envelope.unavailable(mode.name, cause, delivery.provenance)
+        return Reply(envelope, delivery.view)
 
     async def is_ready(self) -> bool:
         return await self._hub.is_ready()

@@ -1,109 +1,113 @@
 """Drawers by meaning."""
 
-import heapq
-from itertools import islice
-from pathlib import PureWindowsPath
+from typing import Annotated, ClassVar, Literal
 
-from app.hub.palace import Palace
-from app.hub.records import Hit, Ranking, Scope
-from app.hub.session import together
-from app.models.envelope import Caveats, Drawer, NoticeCode
-from app.models.errors import quote
-from app.models.requests import MAX_RESULTS, SemanticRequest
-from app.modes.answer import Answer, Delivery
-from app.modes.names import scope_of
+from pydantic import Field, TypeAdapter
 
-MAX_FILES_OF_ONE_NAME = 5
+from app.contract.records import Hit
+from app.contract.tools import short_hash
+from app.hub.readers.interface import Read, SearchQuery
+from app.matching.passage import best_passage
+from app.models.cursors import read_cursor, write_cursor
+from app.models.envelope import Caveats, Envelope, NoticeCode
+from app.models.parameters import ANY_CASE, MAX_RESULTS, NUMBER, TRIMMED, Limit, Query
+from app.models.requests import ScopedRequest
+from app.models.results import Drawer
+from app.modes.mode import Answer, Context, Mode
+from app.modes.present import present_drawer
+from app.modes.scope import explain_empty_window, scope_of
+
+AFTER_BEST_CHUNK_CHARS = 1_000  # how far from its start a drawer's best passage is looked for
+
+# A write changes every score, so a cursor lists the texts served, and not a place in the ranking.
+_SERVED = TypeAdapter(Annotated[list[int], Field(max_length=MAX_RESULTS - 1)])
 
 
-async def semantic(request: SemanticRequest, palace: Palace, delivery: Delivery) -> Answer:
-    scope = await scope_of(request, palace)
-    if scope is None:
+class SemanticRequest(ScopedRequest):
+    synonyms: ClassVar = {"q": "query"}
+    unlisted: ClassVar = frozenset(
+        {"candidate_strategy", "query_task", "include_media", "cli_compatible"}
+    )
+
+    query: Annotated[Query, TRIMMED] = Field(description="What to look for, in a few words.")
+    prefer: Annotated[Literal["recent"], ANY_CASE] | None = Field(
+        None, description="Newer first, among those about as relevant."
+    )
+    ranking: Annotated[Literal["blended", "hub"], ANY_CASE] = Field(
+        "blended", description="hub: MemPalace's own order."
+    )
+    max_distance: Annotated[float, Field(ge=0), NUMBER] | None = Field(
+        None, description="1 minus the cosine. By default 1.5; 0 is no limit."
+    )
+    limit: Limit = 5
+    context: str | None = Field(None, description="Ignored.")
+    candidate_strategy: Annotated[Literal["vector", "union"], ANY_CASE] = "vector"
+    query_task: str | None = None
+    include_media: bool = False
+    cli_compatible: bool = False
+
+
+async def semantic(request: SemanticRequest, context: Context) -> Answer:
+    identity = request.identity()
+    served = read_cursor(identity, request.cursor, _SERVED) if request.cursor else []
+    _note_ignored(request, context.caveats)
+    if (scope := await scope_of(request, context)) is None:
         return Answer([])
-    searches = [
-        (wing, path)
-        for wing in scope.wings or (None,)
-        for path in await _stored_paths(request, palace, wing, scope.room)
-    ]
-    rankings = await together(_best(request, palace, scope, *search) for search in searches)
-    # Takes the best-scored head each time, so each ranking keeps the hub's own order.
-    merged = heapq.merge(*rankings, key=lambda drawer: drawer.score or 0, reverse=True)
-    return Answer(list(islice(merged, request.limit)))
+    query = SearchQuery(
+        request.query,
+        limit=min(request.limit, MAX_RESULTS - len(served)),
+        max_distance=request.max_distance,
+        prefer_recent=request.prefer == "recent",
+        by_core=request.ranking == "hub",
+        unite=request.candidate_strategy == "union",
+        without=frozenset(served),
+    )
+    best = await context.palace.search(query, scope)
+    if not best.hits:
+        explain_empty_window(request, context)
+    drawers = [_scored(hit, context) for hit in best.hits]
+    hashes = [short_hash(hit.drawer.content) for hit in best.hits]
+    hits = {hit.drawer.drawer_id: hit for hit in best.hits}
+    return Answer(
+        drawers,
+        cursor_after=lambda index: write_cursor(identity, served + hashes[: index + 1]),
+        more=best.more and 0 < len(drawers) < MAX_RESULTS - len(served),
+        best_match=lambda drawer: best_match(hits[drawer.source.drawer_id], request.query),
+    )
 
 
-async def _best(
-    request: SemanticRequest, palace: Palace, scope: Scope, wing: str | None, path: str | None
-) -> list[Drawer]:
-    """The hub's ranking depends on the limit, so ask for just that, and for more only if chunks,
-    copies or withheld drawers left it short."""
-    best: dict[str, Drawer] = {}
-    asked = request.limit
-    while True:
-        ranking = await palace.search(
-            wing,
-            scope.room,
-            scope.window,
-            asked,
-            query=request.query,
-            source_file=path,
-            max_distance=request.max_distance,
-        )
-        _note_reductions(ranking, palace.caveats)
-        for hit in ranking.results:
-            if hit.drawer and hit.drawer.drawer_id not in best:
-                best[hit.drawer.drawer_id] = _scored(hit.drawer.present(palace.zone), hit)
-        hub_has_more = len(ranking.results) >= asked or ranking.date_filter_pool_truncated
-        if len(best) >= request.limit or not hub_has_more:
-            return list(best.values())
-        if asked == MAX_RESULTS or palace.budget.seconds_left(share=0.5) < 0:
-            palace.caveats.may_miss(
-                NoticeCode.NOT_EXHAUSTIVE,
-                "The hub's best candidates did not fill the limit, and it looks no further. "
-                "Narrow by wing or room, or widen the dates.",
-            )
-            return list(best.values())
-        asked = min(asked * 4, MAX_RESULTS)
+def best_match(hit: Hit, query: str) -> int:
+    text = hit.drawer.content
+    if hit.focus is None:
+        return best_passage(text, query, 0, len(text))
+    return best_passage(text, query, hit.focus, hit.focus + AFTER_BEST_CHUNK_CHARS)
 
 
-async def _stored_paths(
-    request: SemanticRequest, palace: Palace, wing: str | None, room: str | None
-) -> list[str | None]:
-    """Callers know a file's name or its path in a project, but the hub filters by the whole
-    stored path."""
-    name = request.source_file
-    # The Windows flavour knows both separators.
-    if name is None or PureWindowsPath(name).anchor:
-        return [name]
-    seen = await palace.source_paths(wing, room, request.query)
-    tail = PureWindowsPath(name).parts
-    ending_so = (path for path in seen if PureWindowsPath(path).parts[-len(tail) :] == tail)
-    paths = list(dict.fromkeys([name, *filter(None, ending_so)]))
-    if len(seen) >= MAX_RESULTS or len(paths) > MAX_FILES_OF_ONE_NAME:
-        palace.caveats.may_miss(
-            NoticeCode.NOT_EXHAUSTIVE,
-            f"Files named {quote(name)} were looked for among the hub's best hits only. Give "
-            "source_file as the whole path that it was mined from to be sure.",
-        )
-    return [*paths[:MAX_FILES_OF_ONE_NAME]]
-
-
-def _scored(drawer: Drawer, hit: Hit) -> Drawer:
-    drawer.score = None if hit.similarity is None else min(max(hit.similarity, 0.0), 1.0)
-    drawer.distance = hit.distance
+def _scored(hit: Hit, context: Context) -> Drawer:
+    drawer = present_drawer(hit.drawer, context.zone)
+    if hit.distance is not None:
+        drawer.distance, drawer.score = hit.distance, round(min(max(1 - hit.distance, 0), 1), 3)
     return drawer
 
 
-def _note_reductions(ranking: Ranking, caveats: Caveats) -> None:
-    if ranking.query_sanitized:
-        used = str(ranking.sanitizer.get("clean_query", ""))
-        caveats.note(
-            NoticeCode.QUERY_SHORTENED,
-            f"The hub shortens queries over 200 characters. It searched for {quote(used)}.",
-        )
-    if ranking.vector_disabled:
-        caveats.degraded = True
-        caveats.may_miss(
-            NoticeCode.VECTOR_SEARCH_DISABLED,
-            "The hub's vector index is out of step, so these are keyword matches. Run "
-            "`mempalace repair` on the primary.",
-        )
+def _note_ignored(request: SemanticRequest, caveats: Caveats) -> None:
+    for name in ("query_task", "include_media", "cli_compatible"):
+        if getattr(request, name):
+            caveats.note(
+                NoticeCode.PARAMETER_IGNORED,
+                f"{name} was ignored: the gateway searches text drawers, in one way for all tasks.",
+            )
+
+
+SEMANTIC = Mode(
+    name="semantic",
+    summary="Drawers by meaning",
+    request=SemanticRequest,
+    envelope=Envelope[Drawer],
+    run=semantic,
+    reads=(Read.SEARCH,),
+    example={"query": "why did we drop redis"},
+    tools={
+        "mempalace_search": "Find notes by meaning and words. Choose this for a question or topic."
+    },
+)

@@ -1,56 +1,87 @@
-"""Versions, health, and what each mode can do on this hub."""
+"""Versions, health, the caller's limits, and what each mode can do on this hub."""
+
+import asyncio
+from collections.abc import Awaitable
 
 from app import __version__
-from app.hub.capabilities import Capabilities
-from app.hub.palace import Palace
-from app.hub.stock.listing import MAX_EXAMINED, OUTLINE_PAGES
-from app.hub.stock.search import MAX_HITS
-from app.hub.tools import ReadTool
-from app.models.envelope import HubStatus, ModeSupport, Status
-from app.models.requests import StatusRequest
-from app.modes.answer import Answer, Delivery
+from app.contract.facts import FactQuery
+from app.contract.scope import Scope
+from app.contract.wings import Access
+from app.hub.health import NO_SUCH_NAME
+from app.hub.readers.interface import Read, SearchQuery
+from app.models.envelope import Envelope, NoticeCode
+from app.models.errors import HubError, HubTimeout
+from app.models.requests import Request
+from app.models.results import AccessStatus, HubStatus, ModeSupport, Status
+from app.modes.mode import Answer, Context, Mode
+
+TRIAL_SHARE = 0.6  # of the request's time
+_FAILURES = (NoticeCode.EMBEDDER_UNAVAILABLE, NoticeCode.VECTOR_SEARCH_DISABLED)
 
 
-async def status(request: StatusRequest, palace: Palace, delivery: Delivery) -> Answer:
-    await palace.fetch(["probe"])  # fails, with the cause, unless the hub can read its palace
-    extension = await palace.extension()
-    hub = HubStatus(
-        version=palace.capabilities.version,
-        healthy=True,
-        extension=extension.version if extension else None,
-        tuned=extension.tuned if extension else False,
+async def status(request: Request, context: Context) -> Answer:
+    hub, about = context.hub, context.hub.extension
+    failures = {} if hub.is_busy else await _failing_reads(context)
+    problems = [*hub.faults(), *failures.values()]
+    modes = {}
+    for mode in (mode for mode in context.catalog.values() if mode.reads):
+        limits = [failures[read] for read in mode.reads if read in failures]
+        limits += [limit for read in mode.reads for limit in hub.limits(read)]
+        modes[mode.name] = ModeSupport(support="partial" if limits else "full", limits=limits)
+    hub_status = HubStatus(
+        version=hub.version,
+        healthy=not problems,
+        extension=about.version if about else None,
+        tuned=about.tuned if about else False,
+        index=about.index if about else "off",
+        busy=hub.is_busy,
+        problems=list(dict.fromkeys(filter(None, [*problems, hub.mismatch()]))),
     )
-    modes = {
-        mode: ModeSupport(support="partial" if limits else "full", limits=limits)
-        for mode, limits in _limits(palace.capabilities).items()
-    }
-    return Answer([Status(gateway_version=__version__, hub=hub, modes=modes)])
+    access = _access_status(context.palace.access)
+    return Answer([Status(gateway_version=__version__, hub=hub_status, access=access, modes=modes)])
 
 
-def _limits(hub: Capabilities) -> dict[str, list[str]]:
-    def unless(able: bool, limit: str) -> list[str]:
-        return [] if able else [limit]
+async def _failing_reads(context: Context) -> dict[Read, str]:
+    """Tries the embedder and the graph, since either can fail while all else works."""
+    palace, caveats = context.palace, context.caveats
+    failures: dict[Read, str] = {}
 
-    sources = unless(hub.has(ReadTool.FACTS), "Facts have no source file or evidence.")
-    listing = unless(
-        hub.has(ReadTool.NEWEST), f"A listing examines at most {MAX_EXAMINED:,} drawers."
+    async def attempt(read: Read, trial: Awaitable[object], why_slow: str) -> None:
+        try:
+            await asyncio.wait_for(trial, context.budget.seconds_left(TRIAL_SHARE))
+        except (TimeoutError, HubTimeout):
+            failures[read] = why_slow
+        except HubError as error:
+            failures[read] = error.detail
+
+    facts = anext(palace.facts(FactQuery((NO_SUCH_NAME,)), None, 1), None)
+    await attempt(Read.FACTS, facts, "The knowledge graph did not answer in time.")
+    search = palace.search(SearchQuery("health", 1, max_distance=0), Scope((NO_SUCH_NAME,)))
+    await attempt(Read.SEARCH, search, "A search did not answer in time. Is the embedder slow?")
+    for notice in caveats.notices:
+        if notice.code in _FAILURES:
+            failures[Read.SEARCH] = notice.message
+    caveats.clear()  # they are about the trials, and not about this answer
+    return failures
+
+
+def _access_status(access: Access) -> AccessStatus:
+    return AccessStatus(
+        limited=access.is_limited,
+        token_wings=None if access.token_wings is None else list(access.token_wings),
+        header_wings=None if access.header_wings is None else list(access.header_wings),
+        unsourced_facts="hidden" if access.hides_unsourced_facts else "shown",
     )
-    whole_timeline = hub.has(ReadTool.FACTS) or hub.takes(ReadTool.KG_TIMELINE, "offset")
-    timeline = unless(whole_timeline, "Without an entity, only the oldest 100 facts are examined.")
-    return {
-        "semantic": unless(
-            hub.takes(ReadTool.SEARCH, "since"), f"Dates are applied to the best {MAX_HITS} hits."
-        ),
-        "verbatim": unless(
-            hub.has(ReadTool.FIND), f"Only the best {MAX_HITS} candidates are examined."
-        ),
-        "entity": sources,
-        "temporal": timeline + sources + listing,
-        "recall": [],
-        "wings": [],
-        "drawers": listing,
-        "diary": listing,
-        "wake-up": unless(
-            hub.has(ReadTool.OUTLINE), f"At most {OUTLINE_PAGES} pages of a wing are examined."
-        ),
-    }
+
+
+STATUS = Mode(
+    name="status",
+    summary="Versions, health, and what each mode can do",
+    request=Request,
+    envelope=Envelope[Status],
+    run=status,
+    reads=(),
+    example={},
+    tools={"mempalace_status": "Get health and limits. Choose this when answers look wrong."},
+    checks_hub_first=True,
+)

@@ -1,13 +1,77 @@
-"""Facts that were valid, or drawers that were filed, in a range of time."""
+"""Facts that were valid, or drawers that were written, in a range of time."""
 
-from app.hub.palace import Palace
-from app.models.requests import TemporalRequest
-from app.modes.answer import Answer, Delivery
-from app.modes.drawers import drawers
-from app.modes.facts import page_of_facts
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from app.contract.facts import FactQuery
+from app.hub.readers.interface import Read
+from app.models.dates import Moment, period_between
+from app.models.envelope import Envelope
+from app.models.parameters import ANY_CASE, Limit, Offset, ShortName
+from app.models.requests import ScopedRequest
+from app.models.results import Drawer, Fact
+from app.modes import drawers, facts
+from app.modes.mode import Answer, Context, Mode
+
+_DRAWER_FILTERS = ("source_file", "by_agent", "by_device")
 
 
-async def temporal(request: TemporalRequest, palace: Palace, delivery: Delivery) -> Answer:
+class TemporalRequest(ScopedRequest):
+    kind: Annotated[Literal["facts", "drawers"], ANY_CASE] = Field(
+        "facts", description="Only drawers have a wing, room, file, author or clock."
+    )
+    entity: ShortName | None = Field(None, description="Only facts about this.")
+    only: Annotated[Literal["changes"], ANY_CASE] | None = Field(
+        None, description="Facts that began or ended in the range."
+    )
+    limit: Limit | None = None
+    offset: Offset = 0
+
+    @model_validator(mode="after")
+    def _filters_suit_the_kind(self) -> Self:
+        if self.kind == "drawers":
+            if self.entity:
+                raise ValueError("entity does not apply to drawers: use kind=facts, or drop it")
+            if self.only:
+                raise ValueError("only does not apply to drawers: use clock=modified instead")
+        elif self.wing or self.room:
+            raise ValueError("wing and room do not apply to facts: add kind=drawers, or drop them")
+        elif name := next((name for name in _DRAWER_FILTERS if getattr(self, name)), None):
+            raise ValueError(f"{name} does not apply to facts: add kind=drawers, or drop it")
+        elif self.clock != "filed":
+            raise ValueError("clock does not apply to facts: add kind=drawers, or use only=changes")
+        return self
+
+    def _in_order(self, since: Moment, before: Moment) -> bool:
+        if self.kind == "facts":
+            return since.graph_time() < before.graph_time()
+        return super()._in_order(since, before)
+
+
+async def temporal(request: TemporalRequest, context: Context) -> Answer:
     if request.kind == "drawers":
-        return await drawers(request, palace, delivery)
-    return await page_of_facts(request, palace, delivery, request.period, offset=request.offset)
+        limit = request.limit or drawers.DEFAULT_LIMIT
+        return await drawers.list_drawers(request, context, limit, request.offset)
+    query = FactQuery(
+        entities=(request.entity,) if request.entity else (),
+        period=period_between(request.since, request.before),
+        only_changes=request.only == "changes",
+    )
+    limit = request.limit or facts.DEFAULT_LIMIT
+    return await facts.page_of_facts(request, context, query, limit, offset=request.offset)
+
+
+TEMPORAL = Mode(
+    name="temporal",
+    summary="Facts valid, or drawers written, in a range of time",
+    request=TemporalRequest,
+    envelope=Envelope[Fact | Drawer],
+    run=temporal,
+    reads=(Read.TIMELINE, Read.FACTS, Read.LISTING),
+    example={"since": "2026-03-01", "before": "2026-04-01"},
+    tools={
+        "mempalace_kg_timeline": "Get the facts valid in a date range, oldest first. Choose this "
+        "for what happened when, or with only=changes for what has changed."
+    },
+)

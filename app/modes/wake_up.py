@@ -1,30 +1,37 @@
 """What an agent reads when it starts on a project: a bounded, repeatable snapshot."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import chain, zip_longest
+from dataclasses import replace
+from typing import Annotated, ClassVar
 
-from pydantic_core import to_json
+from pydantic import Field
 
+from app.contract.order import INVARIANTS_PREFIX, Tier, take_turns, tier_of
+from app.contract.records import DIARY_ROOM, Candidate, Outline, StoredDrawer, is_fragment
+from app.contract.scope import Scope
 from app.hub.failures import ReplyTooLarge
-from app.hub.palace import Palace
-from app.hub.records import Entry
-from app.models.envelope import Caveats, Drawer, NoticeCode
+from app.hub.readers.interface import Read, SearchQuery
+from app.models.envelope import Caveats, Envelope, NoticeCode
 from app.models.errors import InvalidRequest
+from app.models.parameters import NUMBER, TRIMMED, Query, Wings
 from app.models.provenance import MAX_NAME_CHARS, Provenance
-from app.models.requests import WakeUpRequest
-from app.modes.answer import SPARE_BYTES, Answer, Delivery, frame
+from app.models.requests import Request
+from app.models.results import Drawer
+from app.modes.mode import Answer, Context, Mode
 from app.modes.names import resolve
-from app.render import markdown, result_block
+from app.modes.page import bytes_for_results, empty_envelope, note_excerpts
+from app.modes.semantic import best_match
+from app.modes.snapshot import SMALLEST_BLOCK_CHARS, Snapshot
+from app.render import markdown, plural
 
-MAX_SECONDS = 10
 # Under 1 MiB, since a reply is only known to be too large once part of it has been read.
 MAX_READ_BYTES = 768 * 1024
-FIRST_ROOMS = ("invariants", "decisions")
-CHUNK_CHARS = 800  # the core's default
-SMALLEST_BLOCK_CHARS = 120
+MAX_READ_BYTES_WITH_QUERY = 8 * 1024 * 1024
 BATCH = 12
+RELEVANT_DRAWERS = 40
+RELEVANT_FRAGMENTS = 4
 
 # Room is left for the longest caller, so that everyone gets the same snapshot.
 _LONGEST = "x" * MAX_NAME_CHARS
@@ -33,117 +40,126 @@ _ANY_CALLER = Provenance(
 )
 
 
-@dataclass
-class _Snapshot:
-    chars_left: int
-    bytes_left: int
-    drawers: list[Drawer] = field(default_factory=list)
-    unservable: int = 0
+class WakeUpRequest(Request):
+    synonyms: ClassVar = {"q": "query"}
+    max_seconds: ClassVar = 10
 
-    def offer(self, drawer: Drawer) -> bool:
-        chars, size = len(result_block(drawer)) + 2, len(to_json(drawer)) + 1
-        if chars > self.chars_left or size > self.bytes_left:
-            return False
-        self.chars_left -= chars
-        self.bytes_left -= size
-        self.drawers.append(drawer)
-        return True
+    wing: Wings = ()
+    query: Annotated[Query, TRIMMED] | None = Field(None, description="What you will work on.")
+    max_chars: Annotated[int, Field(ge=1_000, le=100_000), NUMBER] = Field(
+        12_000, description="The most that it may take as Markdown."
+    )
 
-    def might_fit(self, entry: Entry) -> bool:
-        full_chunks = (entry.number("chunks") or 1) - 1
-        return full_chunks * CHUNK_CHARS + SMALLEST_BLOCK_CHARS <= self.chars_left
+    @property
+    def max_read_bytes(self) -> float:
+        return MAX_READ_BYTES_WITH_QUERY if self.query else MAX_READ_BYTES
 
 
-async def wake_up(request: WakeUpRequest, palace: Palace, delivery: Delivery) -> Answer:
-    palace.budget.seconds = min(palace.budget.seconds, MAX_SECONDS)
-    palace.budget.bytes_left = MAX_READ_BYTES
-    found = await resolve(palace, request.wing)
-    most_that_fit = request.max_chars // SMALLEST_BLOCK_CHARS
-    entries, total = await _survey(palace, found[0], most_that_fit) if found else ([], 0)
-    snapshot = _empty_snapshot(request, palace.caveats, delivery, total)
-    first = _taking_turns([entry for entry in entries if _comes_first(entry.room)])
-    rest = _taking_turns([entry for entry in entries if not _comes_first(entry.room)])
+async def wake_up(request: WakeUpRequest, context: Context) -> Answer:
+    if (found := await resolve(context, request.wing)) is None:
+        _empty_snapshot(request, context, total=0)  # refuses a max_chars that the notices exceed
+        return Answer([])
+    scope = Scope(found[0])
+    relevant = await _bearing_on(request.query, scope, context) if request.query else []
+    outline = await context.palace.outline(scope, request.max_chars // SMALLEST_BLOCK_CHARS)
+    if outline.diary_entries:
+        context.caveats.note(
+            NoticeCode.DIARIES_LEFT_OUT,
+            f"Diary entries left out: {outline.diary_entries}. Search and the diary mode reach "
+            "them.",
+        )
+    snapshot = _empty_snapshot(request, context, outline.total)
+    tiers = _by_tier(outline)
     with suppress(ReplyTooLarge):  # what was not read is counted as left out
-        await _fill(snapshot, first, palace, fair_share=snapshot.chars_left)
-        await _fill(snapshot, rest, palace, fair_share=snapshot.chars_left // 2)
-    if left_out := total - snapshot.unservable - len(snapshot.drawers):
-        _note_left_out(palace.caveats, left_out)
+        if request.query:
+            key_notes = tiers[Tier.KEY_NOTES]
+            invariants = [c for c in key_notes if c.room.lower().startswith(INVARIANTS_PREFIX)]
+            await _fill(snapshot, invariants, context, fair_share=snapshot.chars_left)
+        for drawer, position in relevant:
+            snapshot.offer(drawer, position)
+        for tier in Tier:
+            share = snapshot.chars_left if tier is Tier.KEY_NOTES else snapshot.chars_left // 2
+            await _fill(snapshot, tiers[tier], context, fair_share=share)
+    if (left_out := outline.total - snapshot.accounted_for) > 0:
+        _note_left_out(context.caveats, left_out)
     return Answer(snapshot.drawers)
 
 
-async def _survey(palace: Palace, wings: tuple[str, ...], wanted: int) -> tuple[list[Entry], int]:
-    entries: list[Entry] = []
-    total = diary_entries = 0
-    for wing in wings or (None,):
-        if palace.budget.bytes_left < MAX_READ_BYTES / 2:
-            palace.caveats.may_miss(
-                NoticeCode.NOT_EXHAUSTIVE, "Not every wing could be read. Ask for fewer at a time."
-            )
-            break
-        outline = await palace.outline(wing, FIRST_ROOMS, wanted)
-        entries += outline.entries
-        total += outline.total
-        diary_entries += outline.diary_entries
-    if diary_entries:
-        palace.caveats.note(
-            NoticeCode.DIARIES_LEFT_OUT,
-            f"Diary entries left out: {diary_entries}. Search and the diary mode reach them.",
-        )
-    return entries, total
+async def _bearing_on(query: str, scope: Scope, context: Context) -> list[tuple[StoredDrawer, int]]:
+    """The best matches, each with where it matches. Only a few may be pieces of transcripts."""
+    best = await context.palace.search(SearchQuery(query, RELEVANT_DRAWERS), scope)
+    hits = [hit for hit in best.hits if hit.drawer.room != DIARY_ROOM]
+    fragments = [hit for hit in hits if is_fragment(hit.drawer.metadata)]
+    surplus = {hit.drawer.drawer_id for hit in fragments[RELEVANT_FRAGMENTS:]}
+    return [(h.drawer, best_match(h, query)) for h in hits if h.drawer.drawer_id not in surplus]
 
 
-def _empty_snapshot(
-    request: WakeUpRequest, caveats: Caveats, delivery: Delivery, total: int
-) -> _Snapshot:
-    """With the room that is left once the longest possible framing is paid for."""
-    at_worst = caveats.copy()
+def _empty_snapshot(request: WakeUpRequest, context: Context, total: int) -> Snapshot:
+    """With the room that is left once the longest possible notices and signature are paid for."""
+    at_worst, delivery = context.caveats.copy(), replace(context.delivery, provenance=_ANY_CALLER)
     _note_left_out(at_worst, total)
-    framing = frame("wake-up", at_worst, replace(delivery, provenance=_ANY_CALLER))
-    framing_chars = len(markdown(framing)) + len("000")  # the count of results grows
+    if delivery.view == "compact":
+        note_excerpts(at_worst)
+    # The count of results will grow by up to three digits.
+    framing_chars = len(markdown(empty_envelope(WAKE_UP.name, at_worst, delivery))) + 3
     if framing_chars > request.max_chars:
         raise InvalidRequest(
             f"max_chars must be at least {framing_chars} to hold this answer's notices."
         )
-    return _Snapshot(
-        chars_left=request.max_chars - framing_chars,
-        bytes_left=delivery.page_bytes - len(to_json(framing)) - SPARE_BYTES,
-    )
+    free_bytes = bytes_for_results(WAKE_UP.name, at_worst, delivery)
+    return Snapshot(request.max_chars - framing_chars, free_bytes, delivery.view, context.zone)
 
 
-async def _fill(snapshot: _Snapshot, entries: list[Entry], palace: Palace, fair_share: int) -> None:
-    """Offer the entries in order, until a whole batch brings nothing. A drawer over the fair share
-    waits until the others have had their turn."""
-    waiting: list[Drawer] = []
-    while entries := [entry for entry in entries if snapshot.might_fit(entry)]:
-        ids, entries = [entry.drawer_id for entry in entries[:BATCH]], entries[BATCH:]
-        found = await palace.fetch(ids)
-        drawers = [stored.present(palace.zone) for stored in map(found.get, ids) if stored]
-        snapshot.unservable += len(ids) - len(drawers)
-        waiting += [drawer for drawer in drawers if len(drawer.text) > fair_share]
-        taken = [snapshot.offer(drawer) for drawer in drawers if len(drawer.text) <= fair_share]
-        if drawers and not any(taken):
-            break
-        if entries and palace.budget.seconds_left(share=0.8) < 0:
+def _by_tier(outline: Outline) -> dict[Tier, list[Candidate]]:
+    """In each tier, rooms take turns, and within a room the newest comes first."""
+    rooms: dict[Tier, defaultdict[object, list[Candidate]]] = {t: defaultdict(list) for t in Tier}
+    for one in sorted(outline.candidates, reverse=True):
+        rooms[tier_of(one.room, one.is_fragment)][one.wing, one.room].append(one)
+    return {tier: list(take_turns(map(iter, rooms[tier].values()))) for tier in Tier}
+
+
+async def _fill(
+    snapshot: Snapshot, offered: Iterable[Candidate], context: Context, fair_share: int
+) -> None:
+    """Offers the candidates in order, until a whole batch brings nothing. A drawer over the fair
+    share waits until the others have had their turn."""
+    candidates = [one for one in offered if not snapshot.has(one.drawer_id)]
+    waiting: list[StoredDrawer] = []
+    while candidates := [one for one in candidates if snapshot.might_fit(one.least_chars)]:
+        batch, candidates = candidates[:BATCH], candidates[BATCH:]
+        found = await context.palace.fetch(one.drawer_id for one in batch)
+        outcomes = []
+        for candidate in batch:
+            if (drawer := found.get(candidate.drawer_id)) is None:
+                snapshot.unservable.add(candidate.drawer_id)
+                continue
+            drawer.copies = candidate.copies
+            if is_long := snapshot.shown_chars(len(drawer.content)) > fair_share:
+                waiting.append(drawer)
+            outcomes.append(not is_long and snapshot.offer(drawer))
+        if (outcomes and not any(outcomes)) or context.budget.seconds_left(share=0.8) < 0:
             break
     for drawer in waiting:
         snapshot.offer(drawer)
 
 
-def _comes_first(room: str) -> bool:
-    return room.lower().startswith(FIRST_ROOMS)
-
-
-def _taking_turns(entries: list[Entry]) -> list[Entry]:
-    """Each room's newest drawer, then each room's second newest, and so on."""
-    rooms: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: entry.filing, reverse=True):
-        rooms[entry.wing, entry.room].append(entry)
-    return [entry for entry in chain.from_iterable(zip_longest(*rooms.values())) if entry]
-
-
 def _note_left_out(caveats: Caveats, count: int) -> None:
     caveats.may_miss(
         NoticeCode.TRUNCATED,
-        f"{count} drawer{'s' * (count != 1)} left out to fit. Search reaches any that is not "
-        "withheld.",
+        f"{plural(count, 'drawer')} left out to fit. Search reaches any that is not withheld.",
     )
+
+
+WAKE_UP = Mode(
+    name="wake-up",
+    summary="A bounded snapshot to start work with",
+    request=WakeUpRequest,
+    envelope=Envelope[Drawer],
+    run=wake_up,
+    reads=(Read.OUTLINE,),
+    example={"wing": "billing"},
+    tools={
+        "mempalace_wake_up": "Get a short snapshot of a project: invariants, then what bears on "
+        "query. Choose this when you start or plan work."
+    },
+)

@@ -5,7 +5,9 @@ from typing import Literal
 
 from starlette.types import Scope
 
+from app.contract.wings import Access
 from app.models.envelope import AnyEnvelope
+from app.models.parameters import View
 from app.models.provenance import Provenance
 
 Credential = Literal["shared", "previous", "metrics", "device"]
@@ -16,7 +18,8 @@ class Exchange:
     provenance: Provenance
     route: str
     credential: Credential | None = None
-    token_wings: tuple[str, ...] | None = None  # the wings that a device token is limited to
+    access: Access = Access(token_wings=())  # noqa: RUF009 - no wing, until the guard says more
+    view: View = "full"
     mode: str = "none"
     over_mcp: bool = False
     envelope: AnyEnvelope | None = None

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.contract.wings import Access, WingList
 from app.models.addresses import Host, Origin
 from app.models.errors import (
     HostNotAllowed,
@@ -22,6 +23,7 @@ from app.models.errors import (
     RequestTimeout,
     TooLarge,
 )
+from app.web.caller_headers import read_view, read_wings
 from app.web.exchange import Exchange, exchange_of
 from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.explorer import Explorer
@@ -30,11 +32,11 @@ from app.web.tokens import Keyring
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 256 * 1024
-PROBES = frozenset({"/healthz", "/readyz"})
+HEALTH_CHECKS = frozenset({"/healthz", "/readyz"})
 # Proxies and Prometheus call these by address, so their Host is not a public name.
-BY_ADDRESS = PROBES | {"/metrics"}
-# Probes give only a status, and the API's description is no secret.
-WITHOUT_TOKEN = PROBES | {"/docs", "/openapi.json"}
+BY_ADDRESS = HEALTH_CHECKS | {"/metrics"}
+# Health checks give only a status, and the API's description is no secret.
+WITHOUT_TOKEN = HEALTH_CHECKS | {"/docs", "/openapi.json"}
 DOCS_ASSETS = "/docs/assets/"
 
 _EXPOSED = (
@@ -50,9 +52,14 @@ class Policy:
     keyring: Keyring
     primary_name: str
     body_timeout_s: float
+    private_wings: WingList
+    show_unsourced_facts: bool
 
 
 class Guard:
+    """Turns away a request that the policy does not allow, before any route sees it. For one that
+    it admits, it records which wings the caller may read."""
+
     def __init__(self, app: ASGIApp, policy: Policy, explorer: Explorer | None = None) -> None:
         self._app = app
         self._policy = policy
@@ -80,13 +87,21 @@ class Guard:
         if "/.well-known/" in f"{path}/" or path == "/register":
             raise NotFound("This gateway has no OAuth. Send its token as Authorization: Bearer.")
         if path not in WITHOUT_TOKEN and not path.startswith(DOCS_ASSETS):
-            self._policy.keyring.admit(headers.getlist("authorization"), exchange)
-            exchange.provenance.primary = self._policy.primary_name
+            self._admit(headers, exchange)
         try:
             body = await self._read_body(Request(scope, receive))
         except ClientDisconnect:
             return
         await self._app(scope, _replaying(body, receive), send)
+
+    def _admit(self, headers: Headers, exchange: Exchange) -> None:
+        policy = self._policy
+        token_wings = policy.keyring.admit(headers.getlist("authorization"), exchange)
+        exchange.provenance.primary = policy.primary_name
+        exchange.access = Access(
+            token_wings, read_wings(headers), policy.private_wings, policy.show_unsourced_facts
+        )
+        exchange.view = read_view(headers)
 
     def _check_host(self, headers: Headers) -> None:
         asked = _parsed_once(headers.getlist("host"), Host.parse)

@@ -6,26 +6,31 @@ from typing import Any
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
 from mcp.types import (
+    INVALID_PARAMS,
     CallToolRequestParams,
     CallToolResult,
     ListToolsResult,
     PaginatedRequestParams,
     TextContent,
 )
-from pydantic import BaseModel
+from pydantic_core import from_json
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from app import __version__
-from app.modes.answer import Delivery
+from app.models.errors import NotFound
+from app.modes.mode import Delivery
 from app.modes.pipeline import Pipeline
 from app.web.exchange import exchange_of
 from app.web.mcp_tools import INSTRUCTIONS, list_tools, mode_of
 from app.web.stamp import explained
 
-PAGE_BYTES = 18_000  # pi cuts the middle out of a reply over 20 KB
+# pi cuts the middle out of a reply over 20 KB, and Codex out of one over 12 KB.
+FULL_PAGE_BYTES = 18_000
+COMPACT_PAGE_BYTES = 11_000
 
 Context = ServerRequestContext[Any, Request]
 
@@ -70,20 +75,28 @@ class McpEndpoint:
         assert context.request is not None  # always there over HTTP
         exchange = exchange_of(context.request.scope)
         exchange.over_mcp = True
-        delivery = Delivery(exchange.provenance, PAGE_BYTES, evidence_text=False)
+        delivery = Delivery(
+            exchange.provenance,
+            exchange.access,
+            exchange.view,
+            FULL_PAGE_BYTES,
+            COMPACT_PAGE_BYTES,
+            evidence_text=False,
+        )
         try:
             mode = mode_of(params.name)
             exchange.mode = mode.name
-            envelope = await self._pipeline.answer(mode, params.arguments or {}, delivery)
+            reply = await self._pipeline.answer(mode, params.arguments or {}, delivery)
         except Exception as error:
-            # Text only: clients hold structured content to the tool's output schema.
             problem = explained(error, exchange).problem(exchange.provenance)
-            return CallToolResult(content=[_as_text(problem)], is_error=True)
-        exchange.answered(envelope)
-        return CallToolResult(
-            content=[_as_text(envelope)], structured_content=envelope.model_dump(mode="json")
-        )
+            if isinstance(error, NotFound):  # the specification's answer for an unknown tool
+                raise MCPError(INVALID_PARAMS, problem.detail, problem.model_dump()) from None
+            # Text only: clients hold structured content to the tool's output schema.
+            return CallToolResult(content=[_as_text(problem.model_dump_json())], is_error=True)
+        exchange.answered(reply.envelope)
+        text = reply.json().decode()
+        return CallToolResult(content=[_as_text(text)], structured_content=from_json(text))
 
 
-def _as_text(model: BaseModel) -> TextContent:
-    return TextContent(type="text", text=model.model_dump_json())
+def _as_text(text: str) -> TextContent:
+    return TextContent(type="text", text=text)

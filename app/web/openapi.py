@@ -11,9 +11,9 @@ from pydantic.json_schema import models_json_schema
 from app import __version__
 from app.models.errors import NotFound, Problem
 from app.models.provenance import NAME_RULE
-from app.modes.catalog import Mode
+from app.models.schemas import Schema, arguments_schema
+from app.modes.mode import Mode
 from app.web.guard import DOCS_ASSETS
-from app.web.schemas import Schema, arguments_schema
 
 DESCRIPTION = """\
 Read-only access to a MemPalace. Choose **Authorize** and paste the token, then try a route. The
@@ -28,8 +28,13 @@ _PROBLEM = {
     "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
 _CALLER_HEADERS = [
-    {"name": name, "in": "header", "description": NAME_RULE, "schema": {"type": "string"}}
-    for name in ("X-Device", "X-Agent")
+    {"name": name, "in": "header", "description": meaning, "schema": {"type": "string"}}
+    for name, meaning in {
+        "X-Device": NAME_RULE,
+        "X-Agent": NAME_RULE,
+        "X-Wings": "Read only these wings. Comma-separated, and an entry may end in *.",
+        "X-View": "The view for a request that names none.",
+    }.items()
 ]
 
 _PAGE = """\

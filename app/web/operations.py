@@ -38,7 +38,8 @@ async def _no_such_route(request: Request, error: Exception) -> NoReturn:
 
 async def _no_such_method(request: Request, error: Exception) -> NoReturn:
     path = request.scope["path"]
-    allowed = "POST" if path == "/mcp" else "GET, POST" if path.startswith("/v1/") else "GET"
+    mode = MODES.get(path.removeprefix("/v1/"))
+    allowed = ", ".join(mode.methods) if mode else "POST" if path == "/mcp" else "GET"
     raise MethodNotAllowed(
         f"This route takes {allowed}. The gateway changes nothing.", {"Allow": allowed}
     )

@@ -11,11 +11,10 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import FastAPI, Request, Response
-from pydantic_core import to_json
 
 from app.models.errors import InvalidRequest, quote
-from app.modes.answer import Delivery
-from app.modes.catalog import MODES, Mode
+from app.modes.catalog import MODES
+from app.modes.mode import Delivery, Mode
 from app.modes.pipeline import Pipeline
 from app.render import markdown
 from app.web.exchange import exchange_of
@@ -27,7 +26,7 @@ MAX_PARAMETERS = 200
 def add_query_routes(app: FastAPI, pipeline: Pipeline) -> None:
     for mode in MODES.values():
         endpoint = _endpoint(mode, pipeline)
-        for method in ("GET", "POST"):
+        for method in mode.methods:
             description = describe_operation(mode, method)
             app.add_api_route(f"/v1/{mode.name}", endpoint, methods=[method], **description)
 
@@ -38,7 +37,8 @@ def _endpoint(mode: Mode, pipeline: Pipeline) -> Callable[[Request], Awaitable[R
         exchange.mode = mode.name
         arguments = _arguments(mode, request.scope["query_string"], await request.body())
         as_markdown = _wants_markdown(arguments.pop("format", None), request)
-        work = asyncio.create_task(pipeline.answer(mode, arguments, Delivery(exchange.provenance)))
+        delivery = Delivery(exchange.provenance, exchange.access, exchange.view)
+        work = asyncio.create_task(pipeline.answer(mode, arguments, delivery))
         # The only message left is a hang-up, after which our place in the queue is wasted.
         hang_up = asyncio.ensure_future(request.receive())
         try:
@@ -48,11 +48,11 @@ def _endpoint(mode: Mode, pipeline: Pipeline) -> Callable[[Request], Awaitable[R
         finally:
             work.cancel()
             hang_up.cancel()
-        envelope = work.result()
-        exchange.answered(envelope)
+        reply = work.result()
+        exchange.answered(reply.envelope)
         if as_markdown:
-            return Response(markdown(envelope), media_type="text/markdown")
-        return Response(to_json(envelope), media_type="application/json")
+            return Response(markdown(reply.envelope), media_type="text/markdown")
+        return Response(reply.json(), media_type="application/json")
 
     return answer
 
@@ -92,11 +92,12 @@ def _json_object(body: bytes) -> dict[str, Any]:
 
 
 def _wants_markdown(chosen: object, request: Request) -> bool:
-    if chosen in (None, ""):
+    choice = "" if chosen is None else str(chosen).strip().lower()
+    if not choice:
         return _preference(request, "text/markdown") > _preference(request, "application/json")
-    if str(chosen).lower() not in ("json", "markdown"):
+    if choice not in ("json", "markdown"):
         raise InvalidRequest("format must be json or markdown.")
-    return str(chosen).lower() == "markdown"
+    return choice == "markdown"
 
 
 def _preference(request: Request, media_type: str) -> tuple[float, int]:

@@ -12,8 +12,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.models.errors import GatewayError, InternalError, InvalidProvenance
-from app.models.provenance import NAME_RULE, Provenance, is_provenance_name, is_unexpanded_variable
+from app.models.errors import GatewayError, InternalError
+from app.models.provenance import Provenance
+from app.models.refs import wing_of
+from app.models.results import refs_in
+from app.web.caller_headers import read_names
 from app.web.exchange import Exchange
 from app.web.metrics import Metrics
 
@@ -23,10 +26,16 @@ log = structlog.get_logger()
 
 
 class Stamp:
-    def __init__(self, app: ASGIApp, metrics: Metrics, routes: Collection[str]) -> None:
+    """Adds the provenance headers to every response, turns any exception into a problem document,
+    and writes each request's log line and metrics."""
+
+    def __init__(
+        self, app: ASGIApp, metrics: Metrics, routes: Collection[str], *, log_refs: bool
+    ) -> None:
         self._app = app
         self._metrics = metrics
         self._routes = routes
+        self._log_refs = log_refs
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,14 +56,14 @@ class Stamp:
         started = time.perf_counter()
         try:
             with self._metrics.in_flight.track_inprogress():
-                _read_caller(Headers(scope=scope), exchange.provenance)
+                read_names(Headers(scope=scope), exchange.provenance)
                 await self._app(scope, receive, stamped)
         except Exception as error:
             await problem_response(explained(error, exchange), exchange)(scope, receive, stamped)
         finally:
             seconds = time.perf_counter() - started
             self._metrics.record(exchange, seconds)
-            _log_request(scope["method"], exchange, seconds)
+            _log_request(scope["method"], exchange, seconds, with_refs=self._log_refs)
 
 
 def explained(error: Exception, exchange: Exchange) -> GatewayError:
@@ -97,26 +106,9 @@ def stamp_headers(exchange: Exchange) -> dict[str, str]:
     return headers | exchange.cors_headers
 
 
-def _read_caller(headers: Headers, provenance: Provenance) -> None:
-    mistakes = []
-    for field, header in (("device", "X-Device"), ("agent", "X-Agent")):
-        match headers.getlist(header):
-            case []:
-                pass
-            case [name] if is_provenance_name(name):
-                setattr(provenance, field, name)
-            case [name] if is_unexpanded_variable(name):
-                mistakes.append(f"{header} holds a variable that was not expanded. Set it.")
-            case [""]:
-                mistakes.append(f"{header} is empty, as from an unset variable. Set or omit it.")
-            case _:
-                mistakes.append(f"{header} must be sent once, as {NAME_RULE}.")
-    if mistakes:
-        raise InvalidProvenance(" ".join(mistakes))
-
-
-def _log_request(method: str, exchange: Exchange, seconds: float) -> None:
+def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: bool) -> None:
     provenance, envelope = exchange.provenance, exchange.envelope
+    refs = [ref for result in (envelope.results if envelope else ()) for ref in refs_in(result)]
     log.info(
         "request",
         request_id=provenance.request_id,
@@ -131,4 +123,6 @@ def _log_request(method: str, exchange: Exchange, seconds: float) -> None:
         trust=provenance.trust,
         results=len(envelope.results) if envelope else None,
         complete=envelope.complete if envelope else None,
+        wings=sorted(set(map(wing_of, refs)) - {""}) if envelope else None,
+        **({"refs": list(dict.fromkeys(refs))} if with_refs and envelope else {}),
     )

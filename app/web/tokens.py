@@ -53,7 +53,8 @@ class Keyring:
     device_secret: str | None = field(repr=False)
     revoked_ids: Collection[str]
 
-    def admit(self, authorization: list[str], exchange: Exchange) -> None:
+    def admit(self, authorization: list[str], exchange: Exchange) -> WingList | None:
+        """Returns the wings that the token is limited to, if it is."""
         token = _bearer_token(authorization)
         credential = self._which(token)
         provenance = exchange.provenance
@@ -61,13 +62,14 @@ class Keyring:
             raise Unauthorized("The metrics token opens only /metrics. Use GATEWAY_TOKEN.")
         if credential:
             exchange.credential, provenance.trust = credential, "advisory"
-        elif exchange.route == "/metrics":
+            return None
+        if exchange.route == "/metrics":
             raise Unauthorized("/metrics takes GATEWAY_METRICS_TOKEN or GATEWAY_TOKEN.")
-        else:
-            claims = self._verified_claims(token)
-            exchange.token_wings = _claimed_wings(claims)
-            provenance.device, provenance.agent = _claimed_names(claims)
-            exchange.credential, provenance.trust = "device", "verified"
+        claims = self._verified_claims(token)
+        wings = _claimed_wings(claims)
+        provenance.device, provenance.agent = _claimed_names(claims)
+        exchange.credential, provenance.trust = "device", "verified"
+        return wings
 
     def _which(self, token: str) -> Credential | None:
         # Digests, so that the comparison takes the same time whatever the lengths.

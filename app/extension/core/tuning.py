@@ -1,30 +1,42 @@
-"""Takes the waste out of the core's search. No result changes, and no write path is touched.
+"""Takes the waste out of the core's own search. No result changes, and no write path is touched.
 
-Import this only after `CoreServer` exists: the server has then bound its own reference to the
-thread pin, which its write tools keep using.
+Import this only after `CoreServer` exists. The server then has its own reference to the function
+that limits Chroma to one thread (the "pin"), and its write tools keep using that.
 """
 
-import socketserver
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import wraps
+from importlib.metadata import version
 from typing import Any
 
 from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
 from mempalace import mcp_server as server
 from mempalace.backends import chroma
 
-ACCEPT_QUEUE = 128
+from app.extension.core.embedder import without_padding
+from app.extension.core.server import missing_name
+
+# Skipping the pin rests on how this version opens collections, which no check of names can show.
+TESTED_CORE = "3.11.0"
+NEEDS = (
+    "mempalace.backends.chroma:_normalize_get_collection_args",
+    "mempalace.backends.chroma:_pin_hnsw_threads",
+    "chromadb.utils.embedding_functions:ONNXMiniLM_L6_V2._forward",
+    "chromadb.utils.embedding_functions:ONNXMiniLM_L6_V2.tokenizer",
+)
 
 _opening_to_read: ContextVar[bool] = ContextVar("opening_to_read", default=False)
 # Set only while the search tool runs, so no stored vector is ever made the short way.
 _query_vectors: ContextVar[dict[str, Any] | None] = ContextVar("query_vectors", default=None)
 
 
-def tune() -> None:
+def tune() -> bool:
+    """Returns whether this core could be tuned."""
+    if version("mempalace") != TESTED_CORE or missing_name(NEEDS):
+        return False
     _skip_the_needless_pin()
     _embed_queries_once_and_unpadded()
-    # The default of 5 resets connections in a burst. This only lets more of them wait.
-    socketserver.TCPServer.request_queue_size = ACCEPT_QUEUE
+    return True
 
 
 def _skip_the_needless_pin() -> None:
@@ -69,7 +81,7 @@ def _embed_queries_once_and_unpadded() -> None:
         if vectors is None or len(documents) != 1:
             return forward(embedder, documents, batch_size)
         if documents[0] not in vectors:
-            vectors[documents[0]] = forward(_Unpadded(embedder), documents, batch_size)
+            vectors[documents[0]] = forward(without_padding(embedder), documents, batch_size)
         return vectors[documents[0]]
 
     @wraps(search)
@@ -82,21 +94,3 @@ def _embed_queries_once_and_unpadded() -> None:
 
     ONNXMiniLM_L6_V2._forward = forward_query_once
     search_tool["handler"] = search_with_memo
-
-
-class _Unpadded:
-    """The embedder with a tokenizer of its own: writes on other threads use the real one."""
-
-    def __init__(self, embedder: Any) -> None:
-        self._embedder = embedder
-        self.tokenizer = _without_padding(embedder.tokenizer)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._embedder, name)
-
-
-@cache
-def _without_padding(tokenizer: Any) -> Any:
-    copy = type(tokenizer).from_str(tokenizer.to_str())
-    copy.no_padding()
-    return copy

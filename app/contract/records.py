@@ -1,0 +1,178 @@
+"""Drawers, in one shape for every version of the core. A drawer is one stored note or passage.
+
+The core stores a long drawer as several rows, called chunks. Callers only ever get whole drawers.
+"""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from app.contract.clocks import CLOCK_KEYS, Clock, Zone, stored_time, ticks
+from app.contract.wings import caseless
+
+DIARY_ROOM = "diary"
+REGISTRY_ROOM = "_registry"
+NO_NAME = "unknown"  # the wing and room under which drawers without one are listed
+DEFAULT_AUTHORS = frozenset({"mcp", "mempalace", "checkpoint"})
+PARENT_KEYS = ("parent_drawer_id", "parent_entry_id")
+# The metadata that the gateway reads, beside wing and room.
+METADATA_KEYS = frozenset(
+    {"source_file", "line_start", "line_end", "chunk_index", "ingest_mode"}
+    | {"added_by", "agent", "topic", "type"}
+    | {key for keys in CLOCK_KEYS.values() for key in keys}
+)
+
+Taxonomy = dict[str, dict[str, int]]  # stored rows by wing and room; "" where there is no name
+Rank = tuple[float, int, str]  # score, time in ticks, drawer id: results come in descending order
+
+_PATH_SEPARATOR = re.compile(r"[/\\]")
+
+
+class Author(NamedTuple):
+    agent: str | None
+    device: str | None
+
+
+def author_of(added_by: str | None, diarist: str | None) -> Author:
+    """From `agent@device`, or the core's own `host:harness:project`."""
+    agent, _, device = (added_by or diarist or "").partition("@")
+    if not device and agent.count(":") >= 2:
+        device, agent, _ = agent.split(":", 2)
+    return Author(None if agent in DEFAULT_AUTHORS else agent or None, device or None)
+
+
+def is_bookkeeping(drawer_id: str, room: str) -> bool:
+    """Whether this is a row in which the core notes what it has mined. Those are never served."""
+    return room == REGISTRY_ROOM or drawer_id.startswith(("_reg_", "sentinel_"))
+
+
+def is_fragment(metadata: Mapping[str, Any]) -> bool:
+    """Whether this is a piece of a transcript, as against something that was written down."""
+    return metadata.get("ingest_mode") in ("convos", "sweep")
+
+
+def replay_key(wing: str, room: str, metadata: Mapping[str, Any]) -> tuple[str, ...] | None:
+    """Diary entries that are equal in this and in text are copies, as a devbox makes when it
+    replays its history. None for other drawers."""
+    if metadata.get("type") != "diary_entry":
+        return None
+    return wing, room, caseless(str(metadata.get("agent"))), str(metadata.get("topic"))
+
+
+def path_parts(path: str) -> tuple[str, ...]:
+    """Writers on any system name files, so both kinds of slash separate."""
+    return tuple(part for part in _PATH_SEPARATOR.split(path) if part not in ("", "."))
+
+
+def file_name(path: str | None) -> str | None:
+    parts = path_parts(path or "")
+    return parts[-1] if parts else None
+
+
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def fingerprint_of(sha256: str) -> int:
+    """Enough of a text's hash to tell it from every other text in a palace."""
+    return int(sha256[:15], 16)
+
+
+class DrawerSummary(BaseModel):
+    """A drawer without its text."""
+
+    drawer_id: str
+    wing: str = ""
+    room: str = ""
+    metadata: dict[str, Any]
+
+    def label(self, key: str) -> str | None:
+        value = self.metadata.get(key)
+        return value if isinstance(value, str) and value else None
+
+    def number(self, key: str) -> int | None:
+        value = self.metadata.get(key)
+        return value if isinstance(value, int) else None
+
+    def rank(self, clock: Clock, zone: Zone, score: float = 0) -> Rank:
+        return score, ticks(stored_time(self.metadata, clock, zone)), self.drawer_id
+
+    @property
+    def parent_id(self) -> str | None:
+        """Set when this is one chunk of a longer drawer."""
+        parent = next(filter(None, map(self.label, PARENT_KEYS)), None)
+        return None if parent == self.drawer_id else parent
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        return is_bookkeeping(self.drawer_id, self.room)
+
+
+class Citations(BaseModel):
+    """How many facts have this drawer as their evidence, by their state."""
+
+    current: int = 0
+    past: int = 0
+    future: int = 0
+
+
+class StoredDrawer(DrawerSummary):
+    content: str
+    copies: int = 1
+    part: int | None = None  # its place among the drawers of its file, from 1
+    parts: int | None = None
+    short_path: str | None = None
+    cited_by: Citations | None = None
+
+
+class Found(NamedTuple):
+    """A result of a listing or a verbatim search."""
+
+    rank: Rank
+    drawer: StoredDrawer
+
+
+class Hit(BaseModel):
+    """A result of a search by meaning."""
+
+    drawer: StoredDrawer
+    distance: float | None  # 1 minus the cosine of query and drawer, so from 0 to 2
+    focus: int | None = None  # where in the text the best chunk starts, if that is known
+
+
+class Candidate(NamedTuple):
+    """What a wake-up needs to know of a drawer to decide whether to fetch it."""
+
+    filed: int  # in ticks
+    drawer_id: str
+    wing: str
+    room: str
+    is_fragment: bool
+    least_chars: int  # its text is at least this long
+    copies: int = 1
+
+
+class Outline(BaseModel):
+    """The drawers that a wake-up could use, and how many there are in all."""
+
+    candidates: list[Candidate]
+    total: int
+    diary_entries: int  # not included in candidates or total
+
+
+class TunnelEnd(BaseModel):
+    wing: str = ""
+    room: str = ""
+    drawer_id: str | None = None
+
+
+class StoredTunnel(BaseModel):
+    """A link that the core keeps between two rooms."""
+
+    source: TunnelEnd
+    target: TunnelEnd
+    label: str | None = None
+    kind: str | None = None

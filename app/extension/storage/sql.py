@@ -1,0 +1,59 @@
+"""Reads Chroma's SQLite file from other processes, so that no lock of the core is needed.
+
+Chroma has its own copy of SQLite. Two copies in one process cannot see each other's file locks, so
+a read from here could meet half a write, and closing it would drop Chroma's locks. Between
+processes the locks work, on every version of the core. A read then waits only while rows are being
+stored, and not while a mine embeds them. A write waits for a read, so each must be short.
+"""
+
+import pickle
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+from queue import LifoQueue
+from typing import Any
+
+from app.contract.tools import Fault
+from app.extension.faults import Failure
+
+WORKERS = 4
+BUSY_TIMEOUT_S = 8
+_SCRIPT = Path(__file__).with_name("sql_worker.py")
+
+
+class SqlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._uri = f"{path.as_uri()}?mode=ro"
+        # Last in, first out: a second worker is started only when two reads overlap.
+        self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
+        for _ in range(WORKERS):
+            self._idle.put(None)
+
+    def read(self, sql: str, /, **values: object) -> list[Any]:
+        worker = self._idle.get()
+        try:
+            if worker is None or worker.poll() is not None:
+                worker = _start_worker()
+            assert worker.stdin and worker.stdout
+            worker.stdin.write(pickle.dumps((self._uri, BUSY_TIMEOUT_S, sql, values)))
+            worker.stdin.flush()
+            result: list[Any] | sqlite3.Error = pickle.load(worker.stdout)
+        finally:
+            self._idle.put(worker)
+        if isinstance(result, sqlite3.Error):
+            if not self.path.exists():
+                raise Failure(Fault.NO_PALACE)
+            raise Failure.of_sqlite(result, damaged=Fault.DAMAGED_PALACE) from result
+        return result
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
+    """It ends when its input closes, which is when the hub ends, however that happens."""
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", str(_SCRIPT)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C is for the hub
+    )

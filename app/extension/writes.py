@@ -1,0 +1,59 @@
+"""Watches the hub's write calls from outside. It never delays or changes one."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Writes:
+    def __init__(self) -> None:
+        self.under_way = 0
+        self.finished = 0
+        self._changed = threading.Condition()
+        self._being_edited = ""  # the core runs one edit at a time
+        self._edits_finished = 0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self._changed:
+            self.under_way += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self.under_way -= 1
+                self.finished += 1
+
+    def noting_edits(self, update_drawer: Callable[..., T]) -> Callable[..., T]:
+        @wraps(update_drawer)
+        def noted(**arguments: Any) -> T:
+            self._being_edited = str(arguments.get("drawer_id"))
+            try:
+                return update_drawer(**arguments)
+            finally:
+                with self._changed:
+                    self._edits_finished += 1
+                    self._being_edited = ""
+                    self._changed.notify_all()
+
+        return noted
+
+    def between_edits(self, read: Callable[[], T], chunked: Callable[[T], Sequence[str]]) -> T:
+        """The result of a `read` that no edit has torn. `chunked` gives its long drawers' ids.
+
+        The core edits a long drawer in two steps: it stores the new chunks, and then deletes those
+        left over. A read between the two would join the new text to the end of the old.
+        """
+        while True:
+            edits_before = self._edits_finished
+            result = read()
+            at_risk = tuple(chunked(result))
+            with self._changed:
+                if self._being_edited.startswith(at_risk):  # a chunk's id starts with its drawer's
+                    self._changed.wait()
+                elif not at_risk or edits_before == self._edits_finished:
+                    return result

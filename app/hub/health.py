@@ -1,0 +1,187 @@
+"""Finds out whether the hub is up, busy with a write, frozen or down."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import structlog
+
+from app.contract import tools
+from app.hub.budget import Budget
+from app.hub.capabilities import Capabilities
+from app.hub.client import Endpoint, HubClient
+from app.hub.failures import HubChanged, NoSuchDrawer, naming_the_log
+from app.hub.tools import CoreTool
+from app.models.errors import GatewayError, HubUnavailable
+
+CHECK_EVERY_S = 10
+CHECK_EVERY_S_WHILE_CHANGING = 1
+# These two shrink with a short GATEWAY_QUERY_TIMEOUT_S, so that a verdict comes before that ends.
+PROMPT_S = 1  # a hub that is not kept by a write answers within this
+LIFE_S = 4  # and one that is still shows life within this
+TRIAL_S = 300
+NO_SUCH_NAME = "gateway-health-check"
+
+log = structlog.get_logger()
+
+
+class Health(Enum):
+    UP = auto()
+    BUSY = auto()  # a write is running, so calls that need the core's lock wait
+    FROZEN = auto()  # it takes connections, but answers nothing
+    DOWN = auto()  # it refuses connections, or answers with an error
+
+
+@dataclass(frozen=True)
+class KnownHub:
+    endpoint: Endpoint
+    capabilities: Capabilities
+
+
+class Monitor:
+    """Holds the hub's health and what it can do. Only this class changes either."""
+
+    def __init__(
+        self,
+        client: HubClient,
+        locate: Callable[[], Endpoint],
+        pinned_version: str | None,
+        timeout_s: float,
+    ) -> None:
+        self.health = Health.DOWN
+        self.failure: GatewayError | None = None  # why it is frozen or down
+        self.known: KnownHub | None = None
+        self.prompt_s = min(PROMPT_S, timeout_s / 4)
+        self._life_s = min(LIFE_S, timeout_s / 2)
+        self._client = client
+        self._locate = locate
+        self._pinned_version = pinned_version
+        self._check: asyncio.Task[None] | None = None
+        self._trial: asyncio.Task[None] | None = None
+        self._locks_everything = False  # found out anew for each trial that is kept waiting
+        self._checked_at = -float("inf")
+        self._last_logged: object = None
+
+    @property
+    def is_serving(self) -> bool:
+        return self.health in (Health.UP, Health.BUSY)
+
+    @property
+    def age_s(self) -> float:
+        return time.monotonic() - self._checked_at
+
+    def check(self) -> asyncio.Task[None]:
+        """Starts a check, unless one is under way."""
+        if self._check is None or self._check.done():
+            self._check = asyncio.create_task(self._run_check())
+        return self._check
+
+    async def wait_for_check_under_way(self, seconds: float) -> None:
+        if self._check:
+            await asyncio.wait([self._check], timeout=seconds)
+
+    async def watch(self) -> None:
+        """Keeps checking when no one is asking."""
+        while True:
+            await asyncio.wait([self.check()])
+            extension = self.known.capabilities.extension if self.known else None
+            settled = self.health is Health.UP and not (extension and extension.index == "building")
+            await asyncio.sleep(CHECK_EVERY_S if settled else CHECK_EVERY_S_WHILE_CHANGING)
+
+    async def stop(self) -> None:
+        for task in filter(None, (self._check, self._trial)):
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def fetch_capabilities(self, budget: Budget) -> KnownHub:
+        endpoint = self._locate()  # asked each time, since a hub can come back on another port
+        capabilities = Capabilities.read(await self._client.describe(endpoint, budget))
+        self.known = None
+        capabilities.require(self._pinned_version)
+        self.known = KnownHub(endpoint, capabilities)
+        return self.known
+
+    def note_answer(self) -> None:
+        if not self.is_serving:
+            self._conclude(Health.UP)
+
+    def note_outage(self, error: HubUnavailable) -> None:
+        self.known = None  # whatever answers next may be another hub
+        self._conclude(Health.DOWN, error)
+        self._checked_at = -float("inf")
+
+    async def _run_check(self) -> None:
+        # A trial that is kept waiting is not abandoned. Each would leave a thread in the hub.
+        if self._trial is None or self._trial.done():
+            self._trial, self._locks_everything = asyncio.create_task(self._try_reading()), False
+        trial = self._trial
+        if (await asyncio.wait([trial], timeout=self.prompt_s))[0]:
+            return
+        is_alive = await self._shows_life()
+        if not trial.done() and is_alive:
+            self._conclude(Health.BUSY)
+        elif not trial.done():
+            frozen = HubUnavailable("The hub has stopped answering. Restart it if this goes on.")
+            self._conclude(Health.FROZEN, naming_the_log(frozen, self._locate().log_name))
+
+    async def _try_reading(self) -> None:
+        """A real read, since a hub that is stuck may still describe itself."""
+        budget = Budget(TRIAL_S)
+        try:
+            async with asyncio.timeout(TRIAL_S):
+                hub = await self.fetch_capabilities(budget)
+                read: tuple[str, dict[str, object]] = (
+                    CoreTool.GET_DRAWER,
+                    {"drawer_id": NO_SUCH_NAME},
+                )
+                if hub.capabilities.offers(tools.Feature.DRAWERS):
+                    read = tools.FETCH.name, {"ids": []}
+                with suppress(NoSuchDrawer, HubChanged):
+                    await self._client.call(hub.endpoint, *read, budget)
+        except TimeoutError:
+            return
+        except GatewayError as error:
+            self._conclude(Health.DOWN, error)
+        else:
+            self._conclude(Health.BUSY if self._says_it_is_writing() else Health.UP)
+
+    async def _shows_life(self) -> bool:
+        """Whether a hub that keeps a read waiting is only holding its lock for a write."""
+        hub, budget, client = self._locate(), Budget(self._life_s), self._client
+        if not await self._answers(client.accepts_requests(hub)):
+            return False
+        if self._says_it_is_writing() or self._locks_everything:
+            return True
+        # From 3.9 on the graph needs no lock. In 3.6 everything does, even a ping.
+        self._locks_everything = not await self._answers(client.ping(hub, budget))
+        graph_query = hub, CoreTool.KG_TIMELINE, {"entity": NO_SUCH_NAME}, budget
+        return self._locks_everything or await self._answers(client.call(*graph_query))
+
+    async def _answers(self, call: Awaitable[object]) -> bool:
+        try:
+            await asyncio.wait_for(call, self._life_s)
+        except (TimeoutError, HubUnavailable):
+            return False
+        except GatewayError:
+            pass  # an error is an answer too
+        return True
+
+    def _says_it_is_writing(self) -> bool:
+        extension = self.known.capabilities.extension if self.known else None
+        return extension is not None and extension.writing
+
+    def _conclude(self, health: Health, failure: GatewayError | None = None) -> None:
+        self.health, self.failure, self._checked_at = health, failure, time.monotonic()
+        if failure:
+            self._log_change("hub_down", code=failure.code, detail=failure.detail)
+        elif self.known:
+            hub = self.known.capabilities
+            self._log_change("hub_up", version=hub.version, extended=hub.extension is not None)
+
+    def _log_change(self, event: str, **fields: object) -> None:
+        if self._last_logged != (event, fields):
+            self._last_logged = (event, fields)
+            (log.info if self.is_serving else log.warning)(event, **fields)

@@ -1,0 +1,96 @@
+"""What a reader does. Nothing above this knows which kind of hub it has."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from app.contract.facts import FactKey, FactQuery, StoredFact
+from app.contract.records import Found, Hit, Outline, Rank, StoredDrawer, StoredTunnel, Taxonomy
+from app.contract.scope import Scope
+from app.contract.tools import EntityLookup
+from app.contract.wings import Access
+from app.matching.needle import Needle
+
+MayServe = Callable[[StoredDrawer], bool]
+
+DEFAULT_MAX_DISTANCE = 1.5  # the core's
+
+
+class Read(Enum):
+    """The kinds of read that a mode can be made of."""
+
+    COUNTS = auto()
+    FETCH = auto()
+    SEARCH = auto()
+    FIND = auto()
+    LISTING = auto()
+    OUTLINE = auto()
+    SIBLINGS = auto()
+    HOLDERS = auto()
+    TUNNELS = auto()
+    FACTS = auto()
+    TIMELINE = auto()  # facts, with no entity named
+
+
+@dataclass(frozen=True)
+class SearchQuery:
+    text: str
+    limit: int
+    max_distance: float | None = None  # 0 is no limit
+    prefer_recent: bool = False
+    by_core: bool = False  # the caller wants the core's own order
+    unite: bool = False  # where the core ranks, it is to add keyword matches
+    without: frozenset[int] = frozenset()  # texts served on earlier pages, as `short_hash` has them
+
+
+@dataclass(frozen=True)
+class Best:
+    hits: list[Hit]  # each text once
+    more: bool
+
+
+@dataclass
+class Watermark:
+    """When the scope was last written, as of a verbatim search's first page. A later page also
+    yields matches written since then that rank before its cursor, for the mode to report."""
+
+    ticks: int | None = None
+
+
+class Reader(Protocol):
+    def limits(self, read: Read) -> list[str]:
+        """What this reader cannot do of that, in sentences."""
+
+    def cursor_kind(self, read: Read) -> str:
+        """A cursor is refused by a reader of another kind, which would skip or repeat results."""
+
+    async def taxonomy(self) -> Taxonomy: ...
+
+    async def fetch(self, ids: Sequence[str]) -> dict[str, StoredDrawer]:
+        """Those that exist, under the ids asked for. A chunk's id gives its whole drawer."""
+
+    async def search(self, query: SearchQuery, scope: Scope, may_serve: MayServe) -> Best: ...
+
+    def find(
+        self, needle: Needle, scope: Scope, after: Rank | None, wanted: int, watermark: Watermark
+    ) -> AsyncIterator[Found]:
+        """By descending rank. `wanted`, here and below, is a guess at how many will be taken."""
+
+    def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
+        """Of a diary entry's copies, here and in `find`, only the earliest in scope comes."""
+
+    async def outline(self, scope: Scope, wanted: int) -> Outline: ...
+
+    async def siblings(self, drawer: StoredDrawer) -> list[str]: ...
+
+    async def holders(self, items: Sequence[tuple[str, Scope]]) -> list[list[str] | None]: ...
+
+    async def tunnels(self) -> list[StoredTunnel]: ...
+
+    def facts(
+        self, query: FactQuery, after: FactKey | None, wanted: int
+    ) -> AsyncIterator[StoredFact]:
+        """In key order, with copies folded. May include some that the query does not admit."""
+
+    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup: ...

@@ -1,0 +1,144 @@
+"""Facts, from a graph whose timeline has no date range and whose tools drop sources."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.contract.facts import (
+    AFTER_ALL_TIMES,
+    FactKey,
+    FactQuery,
+    Period,
+    StoredFact,
+    entity_id,
+    fold_copies,
+)
+from app.contract.tools import EntityLookup
+from app.hub.session import USE_EXTENSION, Session
+from app.hub.tools import CoreTool
+from app.matching.names import MAX_SIMILAR, similar_entities
+from app.models.envelope import NoticeCode
+
+PAGE = 100
+
+
+class _Sided(StoredFact):
+    direction: str
+
+
+class _Query(BaseModel):
+    entity: str
+    facts: list[_Sided]
+    candidates: list[dict[str, Any]] = []
+
+
+class _Timeline(BaseModel):
+    timeline: list[StoredFact]
+    total: int = 0
+
+
+async def facts(
+    session: Session, query: FactQuery, after: FactKey | None
+) -> AsyncIterator[StoredFact]:
+    if query.entities:
+        first, *others = query.entities
+        found = {fact.key: fact for fact in _folded(await _about(session, first))}
+        for entity in others:
+            if (more := await session.if_time_allows(_about(session, entity))) is None:
+                break
+            found |= {fact.key: fact for fact in _folded(more)}
+        for key in sorted(found):
+            yield found[key]
+        return
+    # The hub orders by start alone, so each run with one start is put in order here.
+    run: list[StoredFact] = []
+    async for fact in _timeline(session, query.period, after[0] if after else ""):
+        if run and fact.valid_from != run[0].valid_from:
+            for folded in _folded(run):
+                yield folded
+            run = []
+        run.append(fact)
+    for folded in _folded(run):
+        yield folded
+
+
+async def look_up_entity(session: Session, entity: str) -> EntityLookup:
+    reply = await session.call_core(CoreTool.KG_QUERY, _Query, entity=entity)
+    substituted = entity_id(reply.entity) != entity_id(entity)
+    if reply.facts and not substituted:
+        return EntityLookup(known=True)
+    partial = [reply.entity] if substituted else []
+    partial += [str(found["name"]) for found in reply.candidates]
+    # No tool lists entities, so misspellings can only be compared with a sample.
+    sample = (await session.call_core(CoreTool.KG_TIMELINE, _Timeline)).timeline
+    names = sorted({name for fact in sample for name in (fact.subject, fact.object)})
+    return EntityLookup(
+        known=False, similar=partial + similar_entities(entity, names)[:MAX_SIMILAR]
+    )
+
+
+async def _about(session: Session, entity: str) -> list[StoredFact]:
+    wanted = entity_id(entity)
+    reply = await session.call_core(CoreTool.KG_QUERY, _Query, entity=entity)
+    # 3.11 answers for another entity when only that one's name contains this one.
+    if not reply.facts or entity_id(reply.entity) != wanted:
+        return []
+    # The query echoes the caller's spelling. The timeline has the stored one.
+    limit = 1 if session.capabilities.takes(CoreTool.KG_TIMELINE, "limit") else None
+    first = (
+        await session.call_core(CoreTool.KG_TIMELINE, _Timeline, entity=entity, limit=limit)
+    ).timeline
+    names = (name for fact in first for name in (fact.subject, fact.object))
+    spelling = next((name for name in names if entity_id(name) == wanted), entity)
+    found: list[StoredFact] = []
+    for fact in reply.facts:
+        if fact.direction == "outgoing":
+            fact.subject = spelling
+        elif entity_id(fact.subject) == wanted:
+            continue  # a fact from an entity to itself is listed in both directions
+        else:
+            fact.object = spelling
+        found.append(fact)
+    return found
+
+
+async def _timeline(session: Session, period: Period, start: str) -> AsyncIterator[StoredFact]:
+    page = await session.call_core(CoreTool.KG_TIMELINE, _Timeline)
+    if len(page.timeline) >= PAGE and not session.capabilities.takes(
+        CoreTool.KG_TIMELINE, "offset"
+    ):
+        session.caveats.may_miss(
+            NoticeCode.TRUNCATED,
+            f"This hub's timeline stops at its oldest {PAGE} facts. Name an entity, or upgrade "
+            f"the hub to 3.11. {USE_EXTENSION}",
+        )
+    offset, total = 0, page.total
+    while page.timeline:
+        for fact in page.timeline:
+            yield fact
+        offset += len(page.timeline)
+        if offset >= total:
+            return
+        last = page.timeline[-1]
+        # Past the period only facts with no start can still overlap it, and those come last.
+        goal = AFTER_ALL_TIMES if period.ends_before(last.valid_from) else start
+        if last.key[0] < goal:
+            offset = await _first_starting_at(session, goal, offset, total)
+        further = session.call_core(CoreTool.KG_TIMELINE, _Timeline, offset=offset)
+        page = await session.if_time_allows(further) or _Timeline(timeline=[])
+
+
+async def _first_starting_at(session: Session, start: str, low: int, high: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        page = await session.call_core(CoreTool.KG_TIMELINE, _Timeline, offset=middle, limit=1)
+        if page.timeline and page.timeline[0].key[0] < start:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def _folded(found: Iterable[StoredFact]) -> Iterator[StoredFact]:
+    return fold_copies(sorted(found, key=lambda fact: fact.key))

@@ -1,0 +1,162 @@
+"""What an answer's `results` can hold."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.contract.facts import FactState
+from app.contract.records import Citations
+from app.contract.tools import IndexState
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+class Source(BaseModel):
+    """Where a drawer is, and who wrote it. Authors are self-declared."""
+
+    wing: str | None
+    room: str | None
+    drawer_id: str
+    file: str | None
+    short_path: str | None = Field(description="The shortest end of its path that is unique.")
+    line_start: int | None
+    line_end: int | None
+    part: int | None = Field(description="Its place among the drawers of its file, from 1.")
+    parts: int | None
+    added_by: str | None
+    agent: str | None
+    origin_device: str | None
+    filed_at: datetime | None
+    authored_at: datetime | None
+    modified_at: datetime | None
+    content_date: str | None
+    topic: str | None
+
+
+class Excerpt(BaseModel):
+    """An exact slice of a drawer. Positions count code points."""
+
+    text: str
+    start: int
+    end: int
+    length: int = Field(description="Of the whole drawer.")
+
+
+class Drawer(BaseModel):
+    """A drawer, exactly as stored. It has either its whole `text` or an `excerpt`."""
+
+    ref: str
+    text: str | None = Field(None, exclude_if=_is_none)
+    excerpt: Excerpt | None = Field(None, exclude_if=_is_none)
+    score: float | None = None
+    distance: float | None = None
+    spans: list[list[int]] | None = Field(None, description="[start, end) in code points.")
+    sha256: str
+    copies: int
+    cited_by: Citations | None
+    source: Source
+
+
+class Evidence(BaseModel):
+    """The drawer that a fact came from. Over MCP its text is left out."""
+
+    ref: str
+    text: str | None = Field(None, exclude_if=_is_none)
+    excerpt: Excerpt | None = Field(None, exclude_if=_is_none)
+    score: None = None
+    sha256: str
+    copies: int
+    cited_by: Citations | None
+    source: Source
+
+
+class Fact(BaseModel):
+    subject: str
+    predicate: str
+    object: str
+    valid_from: str | None
+    valid_to: str | None
+    state: FactState
+    confidence: float | None
+    source_file: str | None
+    copies: int
+    hops: int | None = Field(None, exclude_if=_is_none, description="Given with `depth`.")
+    evidence: Evidence | None
+
+
+class Room(BaseModel):
+    room: str
+    count: int
+
+
+class Wing(BaseModel):
+    wing: str
+    count: int = Field(description="Stored rows: a long drawer counts once per chunk.")
+    rooms: list[Room]
+
+
+class TunnelEnd(BaseModel):
+    wing: str
+    room: str
+    count: int = Field(description="Stored rows in that room.")
+    ref: str | None = Field(None, description="The drawer that this end names, if any.")
+    excerpt: Excerpt | None = None
+
+
+class Tunnel(BaseModel):
+    """A link between wings."""
+
+    kind: str = Field(description="`explicit`, `shared_room`, or a kind that the core made.")
+    label: str | None
+    ends: list[TunnelEnd]
+
+
+class Holding(BaseModel):
+    held: bool | None = Field(description="Null if this hub cannot tell.")
+    ref: str | None = None
+
+
+class ModeSupport(BaseModel):
+    support: Literal["full", "partial"]
+    limits: list[str]
+
+
+class HubStatus(BaseModel):
+    version: str | None
+    healthy: bool
+    extension: str | None = Field(description="The version of our extension in the hub, if any.")
+    tuned: bool
+    index: IndexState
+    busy: bool = Field(description="Whether a write, such as a mine, is running.")
+    problems: list[str]
+
+
+class AccessStatus(BaseModel):
+    """The caller's own limits. Private wings are never named."""
+
+    limited: bool
+    token_wings: list[str] | None
+    header_wings: list[str] | None
+    unsourced_facts: Literal["shown", "hidden"]
+
+
+class Status(BaseModel):
+    gateway_version: str
+    hub: HubStatus
+    access: AccessStatus
+    modes: dict[str, ModeSupport]
+
+
+Result = Drawer | Fact | Wing | Tunnel | Holding | Status
+
+
+def refs_in(result: Result) -> list[str]:
+    match result:
+        case Drawer(ref=ref) | Fact(evidence=Evidence(ref=ref)) | Holding(ref=str(ref)):
+            return [ref]
+        case Tunnel():
+            return [end.ref for end in result.ends if end.ref]
+    return []

@@ -1,0 +1,85 @@
+"""From drawers and facts as the hub stores them to results as callers get them."""
+
+from datetime import datetime
+
+from app.contract.clocks import Clock, Zone, stored_time
+from app.contract.facts import StoredFact, fact_state
+from app.contract.records import StoredDrawer, author_of, file_name, sha256_of
+from app.models.dates import in_zone
+from app.models.refs import make_ref
+from app.models.results import Drawer, Evidence, Fact, Source
+
+
+def ref_of(stored: StoredDrawer) -> str:
+    return make_ref(stored.wing, stored.room, stored.drawer_id)
+
+
+def present_drawer(stored: StoredDrawer, zone: Zone) -> Drawer:
+    return Drawer(
+        ref=ref_of(stored),
+        text=stored.content,
+        sha256=sha256_of(stored.content),
+        copies=stored.copies,
+        cited_by=stored.cited_by,
+        source=_source(stored, zone),
+    )
+
+
+def present_evidence(stored: StoredDrawer, zone: Zone, *, with_text: bool) -> Evidence:
+    return Evidence(
+        ref=ref_of(stored),
+        text=stored.content if with_text else None,
+        sha256=sha256_of(stored.content),
+        copies=stored.copies,
+        cited_by=stored.cited_by,
+        source=_source(stored, zone),
+    )
+
+
+def present_fact(
+    fact: StoredFact, evidence: Evidence | None, hops: int | None, now: datetime
+) -> Fact:
+    return Fact(
+        subject=fact.subject,
+        predicate=fact.predicate,
+        object=fact.object,
+        valid_from=fact.valid_from or None,
+        valid_to=fact.valid_to or None,
+        state=fact_state(fact.valid_from, fact.valid_to, now),
+        confidence=fact.confidence,
+        source_file=file_name(fact.source_file),
+        copies=fact.copies,
+        hops=hops,
+        evidence=evidence,
+    )
+
+
+def _source(stored: StoredDrawer, zone: Zone) -> Source:
+    author = author_of(stored.label("added_by"), stored.label("agent"))
+    return Source(
+        wing=stored.wing or None,
+        room=stored.room or None,
+        drawer_id=stored.drawer_id,
+        file=file_name(stored.label("source_file")),
+        short_path=stored.short_path,
+        line_start=stored.number("line_start"),
+        line_end=stored.number("line_end"),
+        part=stored.part,
+        parts=stored.parts,
+        added_by=stored.label("added_by"),
+        agent=author.agent,
+        origin_device=author.device,
+        filed_at=_time(stored, "filed", zone),
+        authored_at=_time(stored, "authored", zone),
+        modified_at=_time(stored, "modified", zone),
+        content_date=stored.label("content_date"),
+        topic=stored.label("topic"),
+    )
+
+
+def _time(stored: StoredDrawer, clock: Clock, zone: Zone) -> datetime | None:
+    local = stored_time(stored.metadata, clock, zone)
+    try:
+        return in_zone(local, zone) if local else None
+    except (ValueError, OverflowError):  # a year that the system's zone does not reach
+        return None

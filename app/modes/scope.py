@@ -1,0 +1,34 @@
+"""From a request's filters to the scope that readers take."""
+
+from app.contract.scope import Scope
+from app.models.dates import window_between
+from app.models.envelope import NoticeCode
+from app.models.requests import ScopedRequest
+from app.modes.mode import Context
+from app.modes.names import resolve
+
+
+async def scope_of(request: ScopedRequest, context: Context) -> Scope | None:
+    """None when the request names nothing that exists, and so can have no results."""
+    if (found := await resolve(context, request.wing, request.room)) is None:
+        return None
+    window, is_widened = window_between(request.since, request.before, context.zone)
+    if is_widened:
+        context.caveats.note(
+            NoticeCode.REPEATED_HOUR,
+            "The clocks were put back in this range, and the palace does not record which of the "
+            "two hours a drawer is from. Drawers from both are included.",
+        )
+    return Scope(
+        *found, window, request.clock, request.source_file, request.by_agent, request.by_device
+    )
+
+
+def explain_empty_window(request: ScopedRequest, context: Context) -> None:
+    """For an answer with no results."""
+    if (request.since or request.before) and request.clock == "filed" and not request.cursor:
+        context.caveats.note(
+            NoticeCode.BY_FILING_TIME,
+            "These dates go by when a drawer was filed, which for mined text is when it was mined. "
+            "Use clock=authored for a conversation's own dates, or clock=modified for edits.",
+        )

@@ -1,0 +1,76 @@
+"""A wake-up's drawers, gathered until its characters or its page are used up."""
+
+from dataclasses import dataclass, field
+
+from app.contract.clocks import Zone
+from app.contract.records import StoredDrawer, is_fragment
+from app.models.parameters import View
+from app.models.results import Drawer
+from app.models.views import PREVIEW_CHARS, shortened, size_in_bytes
+from app.modes.present import present_drawer
+from app.render import result_block
+
+SMALLEST_BLOCK_CHARS = 120  # a drawer's heading and fence in Markdown, with no text
+COPIES_CHARS = 16  # kept free for each drawer, since its `copies` may rise after it is measured
+
+
+@dataclass
+class _Taken:
+    drawer: Drawer
+    is_fragment: bool
+    ids: set[str]  # of the drawers with this text that have been offered
+
+
+@dataclass
+class Snapshot:
+    chars_left: int  # of the Markdown rendering
+    bytes_left: int  # of the JSON page
+    view: View
+    zone: Zone
+    unservable: set[str] = field(default_factory=set)  # ids of withheld and deleted drawers
+    _by_text: dict[str, _Taken] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._capacity = min(self.chars_left, self.bytes_left)
+
+    @property
+    def drawers(self) -> list[Drawer]:
+        """In the order taken, but with pieces of transcripts last."""
+        return [t.drawer for t in sorted(self._by_text.values(), key=lambda t: t.is_fragment)]
+
+    @property
+    def accounted_for(self) -> int:
+        """How many stored drawers were not left out for lack of room."""
+        return len(self.unservable) + sum(taken.drawer.copies for taken in self._by_text.values())
+
+    def has(self, drawer_id: str) -> bool:
+        return any(drawer_id in taken.ids for taken in self._by_text.values())
+
+    def might_fit(self, text_chars: int) -> bool:
+        return self.shown_chars(text_chars) + SMALLEST_BLOCK_CHARS <= self.chars_left
+
+    def shown_chars(self, text_chars: int) -> int:
+        """How much of a text of that length the view shows."""
+        if self.view == "preview":
+            return min(text_chars, PREVIEW_CHARS)
+        is_too_long = self.view == "compact" and text_chars > self._capacity * 0.8
+        return self._capacity // 3 if is_too_long else text_chars
+
+    def offer(self, stored: StoredDrawer, best_match: int = 0) -> bool:
+        """Takes the drawer if it fits. One whose text is here already is counted as a copy."""
+        if taken := self._by_text.get(stored.content):
+            taken.ids.add(stored.drawer_id)
+            taken.drawer.copies = max(taken.drawer.copies, stored.copies, len(taken.ids))
+            return True
+        drawer = present_drawer(stored, self.zone)
+        drawer = shortened(drawer, self.shown_chars(len(stored.content)), best_match)
+        chars = len(result_block(drawer)) + COPIES_CHARS
+        size = size_in_bytes(drawer, self.view) + COPIES_CHARS
+        if chars > self.chars_left or size > self.bytes_left:
+            return False
+        self.chars_left -= chars
+        self.bytes_left -= size
+        self._by_text[stored.content] = _Taken(
+            drawer, is_fragment(stored.metadata), {stored.drawer_id}
+        )
+        return True
