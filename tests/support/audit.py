@@ -10,7 +10,7 @@ from tests.support.tokens import DEVICE_SECRET, HUB_TOKEN, METRICS_TOKEN, PREVIO
 
 SECRETS = [TOKEN, PREVIOUS_TOKEN, METRICS_TOKEN, DEVICE_SECRET, HUB_TOKEN]
 # Words from the suite's queries and from its drawers.
-PRIVATE_WORDS = ["redis", "ERR_QX", "pelican", "wombat", "handoff", "备份", "\\u5907", "billing"]
+PRIVATE_WORDS = ["redis", "ERR_QX", "pelican", "wombat", "handoff", "备份", "\\u5907"]
 
 
 def audit(rigs, temporary_folder):
@@ -18,6 +18,7 @@ def audit(rigs, temporary_folder):
     never_shown = [*SECRETS, *map(str, (temporary_folder, SEEDS, SEEDS.resolve()))]
     assert found_in(all_responses(rigs), [*never_shown, seed.KEY_LINES[9]]) == []
     assert found_in(all_logs(rigs) + all_metrics(rigs), [*never_shown, *PRIVATE_WORDS]) == []
+    assert found_in(all_metrics(rigs), ["billing"]) == []  # only the log names wings
     assert found_in(all_logs(rigs), ["internal_error", "Traceback"]) == []
     for rig in rigs.started.values():
         assert all(rig.contents_at_start.values())

@@ -104,7 +104,7 @@ def _matching(
     values = {
         "entities": json.dumps(list(query.entity_ids)),
         "since": query.period.since[:19],
-        "before": query.period.before,
+        "before": query.period.before[:19],
         "first": after[0] if after else "",
     }
     # Dated facts come first, by an index, so that a page does not sort the whole graph.
