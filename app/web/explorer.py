@@ -3,6 +3,7 @@
 import re
 from graphlib import TopologicalSorter
 from pathlib import Path
+from urllib.parse import quote
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
@@ -14,7 +15,7 @@ ROUTE = "/ui"
 _HEADERS = {
     # With no Trusted Types policy allowed, the browser refuses to read any string as HTML.
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'; trusted-types 'none'"
     ),
@@ -27,8 +28,12 @@ _EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))",
 
 class Explorer:
     def __init__(self, root_path: str) -> None:
+        icon = _read(FOLDER / "icon.svg")
+        # No answer may be cached, so Chromium would fetch a linked icon again for every view.
+        inline_icon = f"data:image/svg+xml,{quote(icon)}"
+
         def page(name: str) -> str:
-            return _read(FOLDER / name).replace("{root}", root_path)
+            return _read(FOLDER / name).replace("{icon}", inline_icon).replace("{root}", root_path)
 
         styles = "\n".join(map(_read, sorted(FOLDER.glob("styles/*.css"))))
         self._files = {
@@ -36,7 +41,7 @@ class Explorer:
             ROUTE: (page("index.html"), "text/html"),
             f"{ROUTE}/explorer.js": (join_modules(FOLDER / "scripts"), "text/javascript"),
             f"{ROUTE}/explorer.css": (styles, "text/css"),
-            f"{ROUTE}/icon.svg": (_read(FOLDER / "icon.svg"), "image/svg+xml"),
+            f"{ROUTE}/icon.svg": (icon, "image/svg+xml"),
         }
 
     def response_to(self, scope: Scope) -> Response | None:

@@ -37,14 +37,16 @@ class Tab:
         if failure:
             return
         urls = [request.url for request in self.requests]
-        assert [url for url in urls if not url.startswith(f"{self.url}/") or TOKEN in url] == []
+        strays = [url for url in urls if not url.startswith(f"{self.url}/") or TOKEN in url]
+        assert not strays, strays
         assert {request.method for request in self.requests} == {"GET"}
         assert cookies == []
         expected = tuple(
             f"Failed to load resource: the server responded with a status of {status}"
             for status in self._expected_statuses
         )
-        assert [error for error in self.errors if not error.startswith(expected)] == []
+        errors = [error for error in self.errors if not error.startswith(expected)]
+        assert not errors, errors
 
     def expect_refusal(self, status):
         """Chromium itself reports every 4xx answer on the console, and no page can prevent it."""

@@ -150,7 +150,8 @@ def test_browse_from_the_plan_through_a_tunnel(tab):
     expect(page.get_by_role("heading", level=1)).to_have_text("billing/design")
     expect(page.locator(".card").first).to_contain_text("invoicing.md")
     expect(page.locator(".tunnels")).to_contain_text("Both read the plans table")
-    tab.follow("its drawer")
+    tab.follow("Pricing pages are built statically")
+    expect(page.get_by_role("heading", level=1)).to_have_text("website/decisions")
     expect(page.locator(".whole")).to_contain_text("Pricing pages")
 
 
@@ -264,7 +265,7 @@ def test_an_entity_with_ten_thousand_facts(tab):
     tab.press("Show all")
     assert page.locator(".fact").count() == palace.ROTA_FACTS
     assert tab.texts(".foot") == ["10,000 facts"] and tab.texts(".callout") == []
-    assert tab.texts(".fact:last-child .badge") == ["Not yet"]
+    assert tab.texts(".fact .badge")[-1] == "Not yet"
     assert "2020" in tab.texts(".axis span")  # the year 2999 has not squeezed the axis
 
 

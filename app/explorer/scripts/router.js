@@ -70,6 +70,8 @@ export function forgetScreens() {
 function leave() {
   cancelPending();
   if (!showing || showing.element.querySelector("[aria-busy=true], .failure, [data-live]")) return;
+  // What was typed into a form belongs to the next address.
+  for (const form of showing.element.querySelectorAll("form")) form.reset();
   const left = { ...showing, scroll: scrollY, focus: document.activeElement };
   kept = [...kept, left].slice(-MAX_VISITS_KEPT);
 }

@@ -62,8 +62,9 @@ interface Wing {
 interface TunnelEnd {
   wing: string;
   room: string;
-  count?: Maybe<number>;
+  count: number;
   ref?: Maybe<string>;
+  excerpt?: Maybe<Excerpt>;
 }
 
 interface Tunnel {

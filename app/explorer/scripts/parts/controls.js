@@ -23,6 +23,17 @@ export function input(name, attributes = {}) {
 }
 
 /**
+ * A date picker, or a text field if the value is one that a picker would drop, such as `7d`.
+ * @param {string} name
+ * @param {string | null} value
+ * @param {Attributes} attributes
+ */
+export function dateInput(name, value, attributes = {}) {
+  const fitsPicker = !value || /^\d{4}-\d\d-\d\d$/.test(value);
+  return input(name, { type: fitsPicker ? "date" : "text", value, ...attributes });
+}
+
+/**
  * @param {string} name
  * @param {Record<string, string>} choices Labels, by value.
  */

@@ -4,10 +4,10 @@
 import { addressWith } from "../address.js";
 import { everyWing } from "../api.js";
 import { fill, h } from "../dom.js";
-import { field, input, select } from "./controls.js";
+import { dateInput, field, input, select } from "./controls.js";
 import { icon } from "./icons.js";
 
-/** @type {{name: string, label: string, choices?: Record<string, string>, type?: string}[]} */
+/** @type {{name: string, label: string, choices?: Record<string, string>, isDate?: true}[]} */
 const FILTERS = [
   { name: "wing", label: "Wing" },
   { name: "room", label: "Room" },
@@ -25,8 +25,8 @@ const FILTERS = [
       "365d": "A year",
     },
   },
-  { name: "since", label: "Since", type: "date" },
-  { name: "before", label: "Before", type: "date" },
+  { name: "since", label: "Since", isDate: true },
+  { name: "before", label: "Before", isDate: true },
   {
     name: "clock",
     label: "Dates mean",
@@ -52,9 +52,10 @@ export function filtersOf(parameters) {
  */
 export function filterControls(parameters) {
   const offered = FILTERS.filter(({ name }) => name !== "prefer" || !parameters.get("match"));
-  const fields = offered.map(({ name, label, choices, type }) =>
-    field(label, choices ? select(name, choices) : input(name, { type, placeholder: "Any" })),
-  );
+  const fields = offered.map(({ name, label, choices, isDate }) => {
+    if (isDate) return field(label, dateInput(name, parameters.get(name)));
+    return field(label, choices ? select(name, choices) : input(name, { placeholder: "Any" }));
+  });
   const apply = h("button", { class: "primary" }, "Apply");
   const panel = h("div", { class: "filters", hidden: true }, fields, apply);
   const toggle = h(

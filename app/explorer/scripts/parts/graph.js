@@ -61,7 +61,8 @@ export function graph(name, facts, most = FIRST_SHOWN) {
         [isObject ? "marker-end" : "marker-start"]: "url(#arrowhead)",
       }),
     );
-    fill(arrows, arrowhead(), paths);
+    // Current facts come first in the tree, and where arrows overlap theirs should be on top.
+    fill(arrows, arrowhead(), paths.reverse());
   }).observe(picture);
   return picture;
 }

@@ -27,21 +27,32 @@ export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 
   const hasMore = () => pages.length === 0 || Boolean(cursor());
   let shown = 0;
 
+  async function fetchPage() {
+    pages.push(await ask(mode, { ...query, cursor: cursor() }));
+  }
+
   async function loadMore() {
-    for (let count = 0; count < pagesAtOnce && hasMore(); count++) {
-      pages.push(await ask(mode, { ...query, cursor: cursor() }));
+    for (let count = 0; count < pagesAtOnce && hasMore(); count++) await fetchPage();
+    return showFetched();
+  }
+
+  // Drawing after each page would take longer than fetching them all.
+  async function loadAll() {
+    while (hasMore()) {
+      const fetched = pages.reduce((sum, page) => sum + page.results.length, 0);
+      fill(foot, `Loading… ${counted(fetched, ...noun)} so far`);
+      await fetchPage();
     }
+    return showFetched();
+  }
+
+  function showFetched() {
     const all = pages.flatMap((page) => page.results);
     fill(remarks, notices(...pages));
     if (all.length === 0 && !hasMore()) return whenEmpty;
     body.hidden = all.length === 0;
     show(all.slice(shown), all, hasMore());
     shown = all.length;
-    return tally();
-  }
-
-  async function loadAll() {
-    while (hasMore()) await loadMore();
     return tally();
   }
 
@@ -62,20 +73,21 @@ export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 
 }
 
 /**
- * For items that are all at hand, but too many to draw at once.
+ * For items that are all at hand, but too many to draw at once. Each press doubles what is shown.
  * @template Item
  * @param {HTMLElement} list
  * @param {Item[]} items
  * @param {(item: Item) => Child} draw
- * @param {number} atOnce
+ * @param {number} atFirst
  */
-export function gradually(list, items, draw, atOnce) {
+export function gradually(list, items, draw, atFirst) {
   let shown = 0;
   const more = h("button", { class: "more", onclick: showMore });
 
   function showMore() {
-    append(list, items.slice(shown, shown + atOnce).map(draw));
-    shown += atOnce;
+    const end = 2 * shown || atFirst;
+    append(list, items.slice(shown, end).map(draw));
+    shown = end;
     more.textContent = `Show more (${(items.length - shown).toLocaleString()} left)`;
     more.hidden = shown >= items.length;
   }

@@ -91,7 +91,11 @@ export function failure(error, retry) {
  * @param {Envelope<unknown>[]} pages
  */
 export function notices(...pages) {
-  const messages = new Set(pages.flatMap((page) => page.notices.map(({ message }) => message)));
+  // `excerpted` tells a program how to read on. Here a cut text ends in "…" and links to the rest.
+  const forPeople = pages
+    .flatMap((page) => page.notices)
+    .filter(({ code }) => code !== "excerpted");
+  const messages = new Set(forPeople.map(({ message }) => message));
   const incomplete = pages.some((page) => !page.complete);
   if (messages.size === 0 && !incomplete) return null;
   return callout(incomplete ? "warning" : "info", [

@@ -2,13 +2,14 @@
 // facts never draws the earlier ones again.
 
 import { addressOf } from "../address.js";
-import { append, fill, h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { counted, day, moment, spaced } from "../format.js";
 import { card } from "./card.js";
 import { properties, stateBadge } from "./labels.js";
 import { extentOf, lifetime, ticksOf, today } from "./time-axis.js";
 
 const STATE_NAMES = { current: "Current", past: "Ended", future: "Not yet" };
+const ROWS_IN_GROUP = 50;
 
 export function timeline() {
   const axis = h("div", { class: "axis", "aria-hidden": "true" });
@@ -24,7 +25,10 @@ export function timeline() {
     element.style.setProperty("--length", String(extent.length));
     const ticks = ticksOf(extent).map(({ time, label }) => h("span", { "--time": time }, label));
     fill(axis, h("div", {}, ticks, h("b", { "--time": today() }, "today")));
-    append(element, added.map(row));
+    for (let first = 0; first < added.length; first += ROWS_IN_GROUP) {
+      const rows = added.slice(first, first + ROWS_IN_GROUP).map(row);
+      element.append(h("div", { class: "rows", "--rows": rows.length }, rows));
+    }
   }
 
   return { element, show };

@@ -2,12 +2,16 @@
 
 import { addressOf } from "../address.js";
 import { append, h } from "../dom.js";
-import { spaced } from "../format.js";
+import { counted, spaced } from "../format.js";
 import { icon } from "./icons.js";
 import { placeLinks } from "./labels.js";
 import { gradually, paged } from "./paging.js";
+import { largestFirst } from "./sizes.js";
+import { marked } from "./text.js";
 
-const ENDS_AT_ONCE = 6;
+// Few, because a phone shows them above the drawers.
+const TUNNELS_AT_ONCE = 5;
+const ENDS_AT_FIRST = 4;
 const KINDS = new Map([
   ["explicit", "Made by an agent"],
   ["shared_room", "A room of the same name"],
@@ -21,7 +25,7 @@ export function tunnels(wing, room) {
   const body = h("ul", { class: "tunnels" });
   return paged({
     mode: "tunnels",
-    query: { wing, room },
+    query: { wing, room, limit: TUNNELS_AT_ONCE },
     noun: ["tunnel"],
     body,
     show: (found) =>
@@ -46,17 +50,19 @@ function tunnel({ kind, label, ends }, wing) {
     {},
     h("p", {}, icon("tunnel"), h("bdi", {}, label || near?.room || how)),
     h("small", {}, how, label && near && [", from ", h("bdi", {}, near.room)]),
-    gradually(h("ul"), far, farEnd, ENDS_AT_ONCE),
+    near && drawerAt(near),
+    gradually(h("ul"), largestFirst(far), farEnd, ENDS_AT_FIRST),
   );
 }
 
 /** @param {TunnelEnd} end */
 function farEnd(end) {
-  return h(
-    "li",
-    {},
-    placeLinks(end),
-    end.ref && h("a", { href: addressOf("drawer", { ref: end.ref }) }, "its drawer"),
-    !!end.count && h("small", {}, end.count.toLocaleString()),
-  );
+  return h("li", {}, placeLinks(end), h("small", {}, counted(end.count, "drawer")), drawerAt(end));
+}
+
+/** @param {TunnelEnd} end */
+function drawerAt({ ref, excerpt }) {
+  if (!ref) return null;
+  const link = { class: "quote", href: addressOf("drawer", { ref }), dir: "auto" };
+  return h("a", link, excerpt?.text.trim() ? marked(excerpt.text, []) : "Its drawer");
 }

@@ -12,7 +12,7 @@ import { largestFirst, sizeRow, total } from "../parts/sizes.js";
 import { empty, loaded, notices } from "../parts/states.js";
 import { wingScreen } from "./wing.js";
 
-const WINGS_AT_ONCE = 60;
+const WINGS_AT_FIRST = 60;
 
 /**
  * @param {URLSearchParams} parameters
@@ -57,7 +57,7 @@ function wingList(wings) {
   function show() {
     const found = wings.filter(({ wing }) => simplified(wing).includes(simplified(box.value)));
     if (found.length === 0) fill(list, empty("No wing has that in its name", "Try fewer letters."));
-    else fill(list, gradually(h("ul", { class: "sizes wings" }), found, row, WINGS_AT_ONCE));
+    else fill(list, gradually(h("ul", { class: "sizes wings" }), found, row, WINGS_AT_FIRST));
   }
 
   box.addEventListener("input", () => {

@@ -3,7 +3,7 @@
 import { addressWith, go } from "../address.js";
 import { fill, h } from "../dom.js";
 import { day } from "../format.js";
-import { form, input, switcher } from "../parts/controls.js";
+import { dateInput, form, switcher } from "../parts/controls.js";
 import { graph } from "../parts/graph.js";
 import { heading } from "../parts/labels.js";
 import { paged } from "../parts/paging.js";
@@ -78,7 +78,6 @@ function onlyTheFirst(count, when) {
 
 /** @param {string | null} when */
 function controls(when) {
-  const date = { type: "date", "aria-label": "Day", value: when === "now" ? null : when };
   return h(
     "div",
     { class: "toolbar" },
@@ -94,7 +93,7 @@ function controls(when) {
         ["", "All time"],
         ["now", "Now"],
       ]),
-      input("as_of", date),
+      dateInput("as_of", when === "now" ? null : when, { "aria-label": "Day" }),
       h("button", { id: "on-that-day", "aria-label": "Show that day" }, "Go"),
     ),
   );

@@ -18,7 +18,7 @@ const ENTITIES_SHOWN = 16;
  */
 export function factsScreen(parameters) {
   const since = parameters.get("changed");
-  const entities = h("nav", { class: "chips", "aria-label": "Entities" });
+  const entities = h("nav", { class: "chips entities", "aria-label": "Entities" });
   const bars = timeline();
   const facts = paged({
     mode: "temporal",

@@ -11,7 +11,7 @@ import { largestFirst, sizeRow } from "../parts/sizes.js";
 import { empty, loaded, notices } from "../parts/states.js";
 import { tunnels } from "../parts/tunnels.js";
 
-const ROOMS_AT_ONCE = 12;
+const ROOMS_AT_FIRST = 12;
 
 /**
  * @param {string} wing
@@ -67,7 +67,7 @@ function roomList({ wing, count: outOf, rooms }, chosen) {
   }
 
   const items = [{ room: null, count: outOf }, ...largestFirst(rooms)];
-  return gradually(h("ul", { class: "sizes" }), items, row, ROOMS_AT_ONCE);
+  return gradually(h("ul", { class: "sizes" }), items, row, ROOMS_AT_FIRST);
 }
 
 /**
