@@ -12,9 +12,8 @@ from tests.support.rigs import Rigs
 def test_every_mode_leaves_nothing_private_behind(rigs, stock, extended, tmp_path_factory):
     for rig in (stock, extended):
         for mode in MODES.values():
-            rig.gateway.ask(
-                mode.name, **(mode.example if mode.name != "recall" else {"ref": rig.ids["redis"]})
-            )
+            own_ref = {"ref": rig.ids["redis"]} if "ref" in mode.example else {}
+            rig.gateway.ask(mode.name, **{**mode.example, **own_ref})
         rig.gateway.http.get("/metrics")
     assert seed.REDIS_NOTE in all_responses(rigs)
     assert '"request"' in all_logs(rigs) and "requests_total" in all_metrics(rigs)

@@ -63,8 +63,8 @@ class Capabilities:
 
     @property
     def stamps_edits(self) -> bool:
-        """The time of an edit has been stored since the same version."""
-        return self.has(CoreTool.GET_DRAWERS)
+        """No hub says so, but the timeline got its `offset` in the same version, 3.10."""
+        return self.takes(CoreTool.KG_TIMELINE, "offset")
 
     def require(self, pinned_version: str | None) -> None:
         if missing := [tool for tool in REQUIRED if not self.has(tool)]:

@@ -59,11 +59,12 @@ class Request(BaseModel):
 
     @classmethod
     def listed_parameters(cls) -> list[str]:
-        """Required ones first, and those that every mode has last."""
+        """Required ones first, and those that most modes have last."""
         fields = cls.model_fields
+        common = PagedRequest.model_fields
         return sorted(
             (name for name in fields if name not in cls.unlisted),
-            key=lambda name: (not fields[name].is_required(), name in Request.model_fields),
+            key=lambda name: (not fields[name].is_required(), name in common),
         )
 
     @property

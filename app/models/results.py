@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from app.contract.facts import FactState
 from app.contract.records import Citations
 from app.contract.tools import IndexState
+from app.models.refs import wing_of
 
 
 def _is_none(value: object) -> bool:
@@ -160,3 +161,12 @@ def refs_in(result: Result) -> list[str]:
         case Tunnel():
             return [end.ref for end in result.ends if end.ref]
     return []
+
+
+def wings_in(result: Result) -> list[str]:
+    match result:
+        case Wing():
+            return [result.wing]
+        case Tunnel():
+            return [end.wing for end in result.ends] + list(map(wing_of, refs_in(result)))
+    return list(map(wing_of, refs_in(result)))

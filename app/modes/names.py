@@ -39,7 +39,7 @@ async def resolve(
 
 
 def resolve_wings(wings: Sequence[str], taxonomy: Taxonomy, caveats: Caveats) -> tuple[str, ...]:
-    asked = [name for wing in wings for name in _split_at_commas(wing, taxonomy)]
+    asked = [name for wing in wings for name in split_at_commas(wing, taxonomy)]
     if len(asked) > MAX_WINGS:
         raise InvalidRequest(f"wing may name {MAX_WINGS} wings at most.")
     found = (_resolve(wing, taxonomy, "wing", caveats) for wing in asked)
@@ -50,7 +50,7 @@ def suggesting(names: Sequence[str]) -> str:
     return f" Nearest: {_listed(names)}." if names else ""
 
 
-def _split_at_commas(wing: str, taxonomy: Taxonomy) -> list[str]:
+def split_at_commas(wing: str, taxonomy: Taxonomy) -> list[str]:
     """Unless the comma is part of a wing's name."""
     if "," not in wing or plain_name(wing) in map(plain_name, taxonomy):
         return [wing]

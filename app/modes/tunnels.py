@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import ClassVar
+from dataclasses import dataclass
 
 from pydantic import Field, TypeAdapter
 
@@ -11,12 +11,12 @@ from app.contract.wings import plain_name
 from app.hub.readers.interface import Read
 from app.models.cursors import read_cursor, write_cursor
 from app.models.envelope import Envelope
-from app.models.parameters import Limit, Name
+from app.models.parameters import Limit, Name, Wings
 from app.models.requests import PagedRequest
 from app.models.results import Tunnel, TunnelEnd
 from app.models.views import PREVIEW_CHARS, excerpt_of
 from app.modes.mode import Answer, Context, Mode
-from app.modes.names import resolve
+from app.modes.names import resolve, split_at_commas
 from app.modes.present import ref_of
 
 EXPLICIT, SHARED_ROOM = "explicit", "shared_room"
@@ -28,38 +28,45 @@ _KEY = TypeAdapter(Key)
 
 
 class TunnelsRequest(PagedRequest):
-    repeatable: ClassVar = frozenset()
-
-    wing: Name | None = Field(None, description="Only links from this wing.")
+    wing: Wings = ()
     room: Name | None = Field(None, description="Only links from this room.")
     wing_a: Name | None = Field(None, description="With wing_b: only links between the two.")
     wing_b: Name | None = None
     limit: Limit = 50
 
-    @property
-    def wings(self) -> list[str]:
-        return list(filter(None, (self.wing, self.wing_a, self.wing_b)))
+
+@dataclass(frozen=True)
+class _Wanted:
+    """In plain names, since the core respells a tunnel's wings."""
+
+    starts: set[str]  # a link must have an end in one of these wings, if there are any
+    room: str | None  # and that end must be in this room
+    between: set[str]  # it must also reach all of these wings
 
     def admits(self, places: list[tuple[str, str]]) -> bool:
-        """`places` has the wing and room of each end. The core respells a tunnel's wings."""
+        """`places` has the wing and room of each end."""
         plain = [(plain_name(wing), plain_name(room)) for wing, room in places]
-        here = [room for wing, room in plain if not self.wing or wing == plain_name(self.wing)]
-        has_wings = set(map(plain_name, self.wings)) <= {wing for wing, _ in plain}
-        return has_wings and (self.room is None or plain_name(self.room) in here)
+        rooms = [room for wing, room in plain if not self.starts or wing in self.starts]
+        reaches_all = self.between <= {wing for wing, _ in plain}
+        return reaches_all and any(self.room in (None, room) for room in rooms)
 
 
 async def tunnels(request: TunnelsRequest, context: Context) -> Answer:
     query = request.identity()
     after = read_cursor(query, request.cursor, _KEY) if request.cursor else None
     taxonomy = await context.palace.taxonomy()
-    links: dict[Key, StoredTunnel | Tunnel] = dict(_shared_rooms(request, taxonomy))
+    starts = [name for wing in request.wing for name in split_at_commas(wing, taxonomy)]
+    between = list(filter(None, (request.wing_a, request.wing_b)))
+    room = request.room and plain_name(request.room)
+    wanted = _Wanted(set(map(plain_name, starts)), room, set(map(plain_name, between)))
+    links: dict[Key, StoredTunnel | Tunnel] = dict(_shared_rooms(wanted, taxonomy))
     for stored in await context.palace.tunnels():
         places = [(end.wing, end.room) for end in (stored.source, stored.target)]
-        if request.admits(places):
+        if wanted.admits(places):
             order = 0 if stored.kind in (None, EXPLICIT) else 1
             links[order, sha256_of(repr((places, stored.kind)))[:16]] = stored
     if not links:
-        await resolve(context, request.wings, request.room)  # says which name is unknown
+        await resolve(context, starts + between, request.room)  # says which name is unknown
     keys = sorted(key for key in links if after is None or key > after)
     page = [links[key] for key in keys[: request.limit]]
     made = [link for link in page if isinstance(link, StoredTunnel)]
@@ -73,16 +80,15 @@ async def tunnels(request: TunnelsRequest, context: Context) -> Answer:
     )
 
 
-def _shared_rooms(request: TunnelsRequest, taxonomy: Taxonomy) -> Iterator[tuple[Key, Tunnel]]:
+def _shared_rooms(wanted: _Wanted, taxonomy: Taxonomy) -> Iterator[tuple[Key, Tunnel]]:
     places: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     for wing in sorted(taxonomy.keys() - {NO_NAME}):
         for room in sorted(taxonomy[wing].keys() - CATCH_ALL_ROOMS):
             places[plain_name(room)].append((wing, room))
-    between = set(map(plain_name, request.wings)) if request.wing_a and request.wing_b else None
     for name, sharing in places.items():
-        if between:
-            sharing = [(wing, room) for wing, room in sharing if plain_name(wing) in between]
-        if len({wing for wing, _ in sharing}) > 1 and request.admits(sharing):
+        if len(wanted.between) > 1:
+            sharing = [(wing, room) for wing, room in sharing if plain_name(wing) in wanted.between]
+        if len({wing for wing, _ in sharing}) > 1 and wanted.admits(sharing):
             ends = [TunnelEnd(wing=w, room=room, count=taxonomy[w][room]) for w, room in sharing]
             yield (2, name), Tunnel(kind=SHARED_ROOM, label=None, ends=ends)
 

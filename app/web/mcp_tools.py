@@ -6,6 +6,7 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from app.models.errors import NotFound, ReadOnly, quote
+from app.models.requests import Request
 from app.models.schemas import Schema, arguments_schema
 from app.modes.catalog import MODES
 from app.modes.mode import Mode
@@ -57,6 +58,8 @@ def _input_schema(mode: Mode) -> Schema:
     """Other properties stay allowed: clients add their own, and check calls against this."""
     schema = arguments_schema(mode.request)
     properties = {name: _for_a_model(one) for name, one in schema["properties"].items()}
+    for name in Request.model_fields:  # every tool has these, and their values explain them
+        del properties[name]["description"]
     required = schema["required"]
     if "drawer_ids" in mode.request.synonyms:
         properties["drawer_id"] = {"type": "string", "description": "The same as ref."}
@@ -69,7 +72,11 @@ def _input_schema(mode: Mode) -> Schema:
 
 def _for_a_model(parameter: Schema) -> Schema:
     """One plain type, since Gemini refuses `anyOf`, and without limits that only cost tokens."""
-    plain = {k: v for k, v in parameter.items() if k not in ("anyOf", "minLength", "maxLength")}
+    plain = {
+        k: v
+        for k, v in parameter.items()
+        if k not in ("anyOf", "minLength", "maxLength", "minimum")
+    }
     return parameter["anyOf"][0] | plain if "anyOf" in parameter else plain
 
 

@@ -14,13 +14,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.models.errors import GatewayError, InternalError
 from app.models.provenance import Provenance
-from app.models.refs import wing_of
-from app.models.results import refs_in
+from app.models.results import refs_in, wings_in
 from app.web.caller_headers import read_names
 from app.web.exchange import Exchange
 from app.web.metrics import Metrics
 
 RETRY_AFTER_S = 2
+MAX_WINGS_LOGGED = 100
 
 log = structlog.get_logger()
 
@@ -108,7 +108,9 @@ def stamp_headers(exchange: Exchange) -> dict[str, str]:
 
 def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: bool) -> None:
     provenance, envelope = exchange.provenance, exchange.envelope
-    refs = [ref for result in (envelope.results if envelope else ()) for ref in refs_in(result)]
+    results = envelope.results if envelope else []
+    wings = sorted({wing for result in results for wing in wings_in(result) if wing})
+    refs = (ref for result in results for ref in refs_in(result))
     log.info(
         "request",
         request_id=provenance.request_id,
@@ -123,6 +125,6 @@ def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: 
         trust=provenance.trust,
         results=len(envelope.results) if envelope else None,
         complete=envelope.complete if envelope else None,
-        wings=sorted(set(map(wing_of, refs)) - {""}) if envelope else None,
+        wings=wings[:MAX_WINGS_LOGGED] if envelope else None,
         **({"refs": list(dict.fromkeys(refs))} if with_refs and envelope else {}),
     )

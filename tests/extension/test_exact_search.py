@@ -1,4 +1,4 @@
-"""The extension's literal search against a plain scan of every drawer."""
+"""The extension's reads on each core and backend, against a plain scan of every drawer."""
 
 import random
 import unicodedata
@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.matching.needle import Needle
+from tests.support.checks import codes, ids
 from tests.support.processes import Hub, old_python
 
 PARTS = [
@@ -24,9 +25,17 @@ TEXTS = [f"{n}:" + "".join(generator.choices(PARTS, k=size)) for n, size in enum
 WINGS = ("even", "odd")
 
 
-@pytest.fixture(scope="module", params=["chroma", "sqlite_exact", "3.9.0", "3.6.0"])
+@pytest.fixture(
+    scope="module",
+    params=[
+        "chroma",
+        "sqlite_exact",
+        *(pytest.param(core, marks=pytest.mark.slow) for core in ("3.10.0", "3.9.0")),
+        "3.6.0",
+    ],
+)
 def palace(request, rigs, tmp_path_factory):
-    """Chroma's index, another backend's public filter, and cores extended only from outside."""
+    """Chroma's index, another backend's public filter, and the older cores."""
     home = tmp_path_factory.mktemp("awkward")
     options = {"env": {"MEMPALACE_BACKEND": request.param}}
     if request.param[0].isdigit():
@@ -36,8 +45,12 @@ def palace(request, rigs, tmp_path_factory):
             writer.add(WINGS[n % 2], "notes", text): (WINGS[n % 2], text)
             for n, text in enumerate(TEXTS)
         }
+        source = {"source_drawer_id": next(iter(stored)), "source_file": "/notes/adr.md"}
+        for day in ("2020-01-01", "2020-01-02", "2020-01-03"):
+            dates = {"valid_from": day, "valid_to": day}
+            writer.write("kg_add", subject="rota", predicate="on", object=day, **dates, **source)
     with Hub(home, extended=True, **options) as hub, rigs.gateway(hub) as gateway:
-        yield gateway, stored
+        yield gateway.with_its_index(), stored
 
 
 @st.composite
@@ -96,10 +109,20 @@ def test_listing_is_complete_and_whole(palace):
     assert [drawer["text"] for drawer in gateway.every("drawers", limit=9)] == TEXTS[::-1]
 
 
-def test_an_untested_core_gets_only_the_public_tools_and_is_told_so(palace):
+def test_facts_have_their_sources_and_ranges(palace):
+    (fact,) = palace[0].ask("temporal", since="2020-01-02", before="2020-01-03")["results"]
+    assert (fact["object"], fact["source_file"]) == ("2020-01-02", "adr.md")
+    assert (fact["evidence"]["text"], fact["evidence"]["cited_by"]["past"]) == (TEXTS[0], 3)
+
+
+def test_the_index_ranks_on_chroma_and_the_core_elsewhere(palace):
     gateway, _ = palace
+    has_index = gateway.hub.env.get("MEMPALACE_BACKEND", "chroma") == "chroma"
     (status,) = gateway.ask("status")["results"]
-    is_tested = status["hub"]["version"] == "3.11.0"
-    assert status["modes"]["verbatim"]["support"] == "full"
-    assert status["hub"]["tuned"] == (status["modes"]["entity"]["support"] == "full") == is_tested
-    assert ("Left out: tuning" in gateway.hub.output()) != is_tested
+    partial = [name for name, mode in status["modes"].items() if mode["support"] != "full"]
+    assert partial == ([] if has_index else ["semantic"])
+    assert status["hub"]["tuned"] == (status["hub"]["version"] == "3.11.0")
+    added = gateway.hub.add("fresh", "notes", "A quokka lives here.")
+    answer = gateway.ask("semantic", query="quokka", limit=1)
+    gateway.hub.write("delete_drawer", drawer_id=added)
+    assert (ids(answer), codes(answer)) == ([added], [] if has_index else ["hub_ranking"])

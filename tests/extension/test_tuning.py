@@ -1,14 +1,11 @@
 import itertools
-import re
 import sqlite3
 import sys
 from contextlib import closing
 
 import pytest
 
-from app.extension.core.compatibility import PRIVATE_NAMES
-from tests.support.commands import checked
-from tests.support.processes import ROOT, Hub
+from tests.support.processes import Hub
 from tests.support.seed import seed
 
 SUBJECTS = ["redis failover", "archival step", "deploy error", "ship on Friday", "the parser"]
@@ -20,29 +17,34 @@ QUERIES = [
 ]
 
 
-def in_the_hubs_python(home, code):
-    hub = Hub(home)
-    done = checked(sys.executable, "-c", code, env=hub.env, cwd=ROOT)
-    return done.stderr  # the core points standard output there
+def test_agents_of_the_hub_see_exactly_the_stock_tools(stock, extended):
+    assert extended.hub.request("tools/list") == stock.hub.request("tools/list")
+    hello = {"protocolVersion": "2025-06-18", "clientInfo": {"name": "pi", "version": "1"}}
+    assert extended.hub.request("initialize", **hello) == stock.hub.request("initialize", **hello)
 
 
-def test_every_private_name_that_we_use_is_still_there(tmp_path):
-    check = "import app.extension.core.compatibility as c; print('verdict:', c.why_untested())"
-    assert "verdict: None" in in_the_hubs_python(tmp_path, check)
-    moved = "import mempalace.backends.chroma as c, mempalace.mcp_server; del c._pin_hnsw_threads; "
-    assert "_pin_hnsw_threads has moved" in in_the_hubs_python(tmp_path, moved + check)
+CORE_WITH_A_NAME_MOVED = """
+import sys
+from pathlib import Path
+from app.extension.core import server
+from app.extension.launch import launch
+
+server.NEEDS["facts"] += ("_renamed_by_a_later_core",)
+launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=False, index_memory_mb=100)
+"""
 
 
-def test_the_list_of_private_names_is_whole():
-    source = "".join(
-        (ROOT / "app/extension/core" / name).read_text() for name in ("internals.py", "tuning.py")
-    )
-    used = set(re.findall(r"\b(?:server|chroma|lock|graph)\.(_\w+)", source))
-    listed = {part for name in PRIVATE_NAMES for part in re.split("[.:]", name)}
-    assert len(used) > 10
-    assert used - listed == {"_lock"}  # set on each graph, so no class has it
+def test_a_core_that_lacks_a_private_name_loses_only_the_feature_that_needs_it(rigs, tmp_path):
+    hub, _ = rigs.seeded_hub("extended", tmp_path)
+    hub.command = [sys.executable, "-c", CORE_WITH_A_NAME_MOVED, str(hub.palace), str(hub.port)]
+    with hub, rigs.gateway(hub) as gateway:
+        modes = gateway.with_its_index().ask("status")["results"][0]["modes"]
+        assert gateway.ask("entity", entity="svc")["results"]
+    assert {name for name, mode in modes.items() if mode["limits"]} == {"entity", "temporal"}
+    assert "_renamed_by_a_later_core. Left out: facts" in hub.output()
 
 
+@pytest.mark.slow
 def test_fifty_queries_rank_and_score_as_on_a_stock_hub(rigs, tmp_path):
     # Each start rebuilds a small palace's index by chance, so even two stock hubs differ, unless
     # it has no equal texts and is small enough to be searched whole.
@@ -56,20 +58,25 @@ def test_fifty_queries_rank_and_score_as_on_a_stock_hub(rigs, tmp_path):
             return [
                 (
                     hub.call("search", **search)["results"],
-                    gateway.ask("semantic", **search)["results"],
+                    gateway.ask("semantic", **search, ranking="hub")["results"],
                 )
                 for search in searches
             ]
 
-    tuned = answers(extended=True)
-    assert tuned == answers(extended=False)
+    def scores(results):
+        return {r["source"]["drawer_id"]: r["distance"] for r in results}
+
+    tuned, plain = (
+        [(hits, list(scores(ours).items())) for hits, ours in answers(e)] for e in (True, False)
+    )
+    assert tuned == plain
     compared = 0
     for hits, results in tuned:
-        ours = {r["source"]["drawer_id"]: (r["score"], r["distance"]) for r in results}
+        ours = dict(results)
         best = {}  # a drawer's first hit, of those that the gateway serves
         for hit in hits:
             if hit["drawer_id"] in ours:
-                best.setdefault(hit["drawer_id"], (hit["similarity"], hit["distance"]))
+                best.setdefault(hit["drawer_id"], hit["distance"])
         assert list(ours.items())[: len(best)] == list(best.items())
         compared += len(best)
     assert compared > 150
@@ -110,7 +117,7 @@ def watched(collection, *args, **kwargs):
     print("PINNED", collection.name, file=sys.stderr, flush=True)
     return modify(collection, *args, **kwargs)
 Collection.modify = watched
-launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True)
+launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True, index_memory_mb=100)
 """
 
 

@@ -117,11 +117,11 @@ def test_status_shows_what_this_hub_can_do(rig):
     (status,) = rig.gateway.ask("status")["results"]
     partial = {name for name, mode in status["modes"].items() if mode["support"] == "partial"}
     stock_limits = {"verbatim", "entity", "temporal", "drawers", "diary", "wake-up"}
+    stock_limits |= {"semantic", "source", "holds"}
     assert status["hub"]["version"] == ("3.11.0" if rig.is_extended else rig.kind)
     assert bool(status["hub"]["extension"]) == status["hub"]["tuned"] == rig.is_extended
-    assert partial == {"extended": set(), "3.6.0": stock_limits | {"semantic"}}.get(
-        rig.kind, stock_limits
-    )
+    assert partial == (set() if rig.is_extended else stock_limits)
+    assert status["hub"]["index"] == ("ready" if rig.is_extended else "off")
 
 
 def test_callers_at_once_do_not_trip_the_hub_over_itself(rig):

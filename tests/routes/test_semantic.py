@@ -1,5 +1,5 @@
 from tests.support import seed
-from tests.support.checks import assert_problem, codes, ids, texts
+from tests.support.checks import codes, ids, texts
 
 
 def test_finds_by_meaning_and_says_who_wrote_and_who_asked(rig):
@@ -45,11 +45,11 @@ def test_a_chunked_drawer_is_one_whole_result_and_the_limit_is_still_filled(gate
     assert len(set(ids(answer))) == 3
 
 
-def test_wings_are_merged_by_their_best_heads(gateway):
+def test_where_the_core_ranks_wings_are_merged_by_their_best_heads(gateway):
     def search(*wings):
-        return gateway.ask("semantic", query="ship the parser", wing=list(wings), limit=4)[
-            "results"
-        ]
+        return gateway.ask(
+            "semantic", query="ship the parser", wing=list(wings), limit=4, ranking="hub"
+        )["results"]
 
     heads, expected = [search("busy"), search("my_project")], []
     while len(expected) < 4:
@@ -65,9 +65,11 @@ def test_dates_are_applied_on_every_hub(rig):
     assert texts(rig.gateway.ask("semantic", **query, before=filed_at)) == [seed.ERROR_NOTE]
 
 
-def test_dates_that_the_hub_cannot_search_exhaustively_are_owned_up_to(rigs):
+def test_a_filter_that_the_hub_cannot_apply_is_settled_by_a_listing_or_owned_up_to(rigs):
     answer = rigs["3.6.0"].gateway.ask("semantic", query="handoff", before="2001-01-01")
-    assert (answer["results"], answer["complete"], codes(answer)) == ([], False, ["not_exhaustive"])
+    assert (answer["results"], codes(answer)) == ([], ["hub_ranking", "by_filing_time"])
+    answer = rigs["3.6.0"].gateway.ask("semantic", query="handoff", by_agent="nobody")
+    assert (answer["complete"], codes(answer)) == (False, ["hub_ranking", "not_exhaustive"])
 
 
 def test_source_file_takes_the_name_that_results_show_or_the_stored_path(gateway):
@@ -83,14 +85,16 @@ def test_max_distance_drops_far_results(gateway):
 
 
 def test_a_shortened_query_is_owned_up_to(gateway):
-    answer = gateway.ask("semantic", query="Some preamble. " * 30 + "Why did we drop Redis?")
+    answer = gateway.ask(
+        "semantic", query="Some preamble. " * 30 + "Why did we drop Redis?", ranking="hub"
+    )
     assert codes(answer) == ["query_shortened"]
     assert "'Why did we drop Redis'" in answer["notices"][0]["message"]
 
 
-def test_a_wing_that_the_hub_cannot_filter_is_refused_with_the_reason(gateway):
-    response = gateway.get("semantic", query="marathon", wing=seed.ODD_WING)
-    assert_problem(response, 422, "invalid_request", f"wing '{seed.ODD_WING}' exists")
+def test_a_wing_that_the_core_cannot_filter_by(gateway):
+    answer = gateway.ask("semantic", query="marathon", wing=seed.ODD_WING, limit=4)
+    assert [found["source"]["wing"] for found in answer["results"]] == [seed.ODD_WING] * 4
 
 
 def test_conversation_drawers_that_share_a_timestamp_are_told_apart(gateway):
@@ -101,7 +105,7 @@ def test_conversation_drawers_that_share_a_timestamp_are_told_apart(gateway):
     )
 
 
-def test_replayed_diary_entries_are_one_result(rig):
+def test_equal_texts_are_one_result(rig):
     answer = rig.gateway.ask("semantic", query="lighthouse migration", wing="wing_pi", limit=10)
-    (handoff,) = (found for found in answer["results"] if found["source"]["topic"] == "handoff")
-    assert (handoff["copies"], handoff["source"]["drawer_id"]) == (2, rig.ids["replayed"])
+    (handoff,) = (found for found in answer["results"] if found["text"] == seed.REPLAYED_ENTRY)
+    assert (handoff["copies"], handoff["source"]["drawer_id"]) == (3, rig.ids["replayed"])

@@ -66,12 +66,9 @@ def test_filters(rig):
     assert found(wing="shared") == found(room="decisions") == found(before=filed_at) == []
 
 
-def test_a_wing_that_the_core_cannot_filter(rig):
-    response = rig.gateway.get("verbatim", query="Run 5 kilometres", wing=seed.ODD_WING)
-    if rig.is_extended:
-        assert [found["source"]["wing"] for found in response.json()["results"]] == [seed.ODD_WING]
-    else:
-        assert_problem(response, 422, "invalid_request", "mempalace-gateway hub")
+def test_a_wing_that_the_core_cannot_filter_by(gateway):
+    answer = gateway.ask("verbatim", query="Run 5 kilometres", wing=seed.ODD_WING)
+    assert [found["source"]["wing"] for found in answer["results"]] == [seed.ODD_WING]
 
 
 def test_bookkeeping_rows_and_closets_never_appear(rig):

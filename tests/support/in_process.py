@@ -40,6 +40,7 @@ class Wire:
 
     def __init__(self, hub):
         self.sent = []
+        self.arguments = {}  # of each tool's last call
         self.replies = {}
         self._hub_url = hub.url
         self._to_hub = httpx.AsyncHTTPTransport(verify=False)
@@ -63,6 +64,7 @@ class Wire:
         message = json.loads(request.content)
         name = message["params"].get("name", message["method"])
         self.sent.append(name)
+        self.arguments[name] = message["params"].get("arguments")
         reply = self.replies[name]() if name in self.replies else None
         if inspect.isawaitable(reply):
             reply = await reply

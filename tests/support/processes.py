@@ -199,6 +199,16 @@ class Gateway(Process):
         assert response.status_code == 200, response.text
         return response.json()
 
+    def with_its_index(self):
+        """Waits until the hub is not building one."""
+
+        def is_settled():
+            status = self.ask("status", on_error="skip")["results"]
+            return status and status[0]["hub"]["index"] != "building"
+
+        wait_until(is_settled, "the index", seconds=300)
+        return self
+
     def pages(self, mode, **parameters):
         yield (page := self.ask(mode, **parameters))
         while page["next_cursor"]:

@@ -37,7 +37,7 @@ class Rigs:
             hub, ids = self.seeded_hub(kind, self.folder / kind)
             self.running.enter_context(hub)
             contents = contents_of(hub)
-            gateway = self.running.enter_context(self.gateway(hub))
+            gateway = self.running.enter_context(self.gateway(hub)).with_its_index()
             self.started[kind] = Rig(kind, hub, gateway, ids, contents)
         return self.started[kind]
 

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from app.hub.records import Rank
+from app.contract.facts import fact_state
+from app.contract.records import Rank
 from app.models.addresses import Host, Origin
 from app.models.cursors import read_cursor, write_cursor
-from app.models.dates import Moment, Period, Window, fact_state
+from app.models.dates import Moment, period_at, period_between, window_between
 from app.models.errors import InvalidRequest
 from app.models.refs import drawer_id_of, make_ref
 
@@ -37,8 +38,8 @@ def test_any_ref_gives_back_its_id(wing, room, drawer_id):
 
 @given(st.text(), st.floats(0, 1), st.text())
 def test_a_cursor_gives_back_its_position_for_its_own_query_only(query, score, place):
-    cursor = write_cursor(query, (score, place))
-    assert read_cursor(query, cursor, RANK) == (score, place)
+    cursor = write_cursor(query, (score, 7, place))
+    assert read_cursor(query, cursor, RANK) == (score, 7, place)
     with pytest.raises(InvalidRequest):
         read_cursor(query + "x", cursor, RANK)
 
@@ -68,19 +69,37 @@ def test_a_forged_cursor_is_refused_even_with_the_right_checksum(cursor):
     ],
 )
 def test_dates_as_people_type_them(typed, on_the_hubs_clock):
-    assert Moment.parse(typed, OSLO).hub_clock() == on_the_hubs_clock
+    assert window_between(Moment.parse(typed, OSLO), None, OSLO)[0].since == on_the_hubs_clock
 
 
 def test_an_offset_can_move_a_bound_to_the_day_before():
     since = Moment.parse("2026-09-02T00:00:00+02:00", UTC)
-    assert Window.between(since, None).holds("2026-09-01T22:30:00.123456")
-    assert not Window.between(since, None).holds("2026-09-01T21:59:59.999999")
+    assert window_between(since, None, UTC)[0].since == "2026-09-01T22:00:00"
+
+
+@pytest.mark.parametrize(("typed", "hours"), [("36h", 36), (" 7D ", 168), ("2 weeks ago", 336)])
+def test_so_long_ago(typed, hours):
+    earliest = datetime.now(UTC) - timedelta(hours=hours, seconds=1)
+    instant = Moment.parse(typed, OSLO).instant
+    assert earliest <= instant <= datetime.now(UTC) - timedelta(hours=hours)
+
+
+@given(st.integers(0, 239), st.integers(1, 240), st.sampled_from([(3, 28), (10, 24)]))
+def test_a_window_over_a_change_of_the_clocks_is_the_least_that_holds_it(start, minutes, day):
+    first = datetime(2026, *day, 23, tzinfo=UTC) + timedelta(minutes=start)
+    instants = [first + timedelta(minutes=n) for n in range(minutes + 1)]
+    ends = (Moment.parse(instant.isoformat(), OSLO) for instant in (first, instants[-1]))
+    window, _ = window_between(*ends, OSLO)
+    shown = [instant.astimezone(OSLO).replace(tzinfo=None) for instant in instants[:-1]]
+    assert datetime.fromisoformat(window.since) == min(shown)
+    beyond = datetime.fromisoformat(window.before) - max(shown)
+    assert beyond in (timedelta(minutes=1), timedelta(minutes=61))  # in spring an hour is skipped
 
 
 def test_for_facts_a_bare_date_has_no_zone_but_a_time_does():
-    assert Period.between(Moment.parse("2026-09-02", OSLO), None).since == "2026-09-02T00:00:00"
+    assert period_between(Moment.parse("2026-09-02", OSLO), None).since == "2026-09-02T00:00:00"
     assert (
-        Period.between(Moment.parse("2026-09-02T00:00", OSLO), None).since == "2026-09-01T22:00:00"
+        period_between(Moment.parse("2026-09-02T00:00", OSLO), None).since == "2026-09-01T22:00:00"
     )
 
 
@@ -106,7 +125,7 @@ def test_fact_state(valid_from, valid_to, state):
 def test_any_time_with_an_offset_keeps_its_instant(clock, minutes, plus_lost):
     moment = clock.replace(tzinfo=timezone(timedelta(minutes=minutes)))
     typed = moment.isoformat().replace("+", " " if plus_lost else "+")
-    assert Moment.parse(typed, OSLO).graph_clock() == moment.astimezone(UTC).replace(tzinfo=None)
+    assert Moment.parse(typed, OSLO).graph_time() == moment.astimezone(UTC).replace(tzinfo=None)
 
 
 @given(
@@ -121,7 +140,7 @@ def test_a_date_is_usable_or_refused_with_a_reason(typed):
     except ValueError as refusal:
         assert str(refusal).startswith(("cannot be", "must be"))
     else:
-        assert Period.at(moment).since < Period.at(moment).before
+        assert period_at(moment).since < period_at(moment).before
 
 
 @given(hosts, affixes, st.booleans())

@@ -4,10 +4,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from app.hub.records import StoredDrawer
-from app.models.envelope import AnyEnvelope, Caveats, Fact, Notice, NoticeCode, Room, Wing
+from app.contract.records import StoredDrawer
+from app.models.envelope import AnyEnvelope, Caveats, Notice, NoticeCode
 from app.models.provenance import Provenance
-from app.modes.answer import Answer, Delivery, enclose
+from app.models.results import Fact, Room, Tunnel, TunnelEnd, Wing
+from app.modes.mode import Answer, Delivery
+from app.modes.page import build_envelope
+from app.modes.present import present_drawer
 from app.render import markdown
 from tests.support.seed import HOSTILE_NOTE
 
@@ -20,10 +23,11 @@ def rendered(text, name):
     dated = {"valid_from": name, "valid_to": None, "state": "current", "confidence": 1, "copies": 1}
     fact = Fact(subject=name, predicate=name, object=name, source_file=name, evidence=None, **dated)
     wing = Wing(wing=name, count=1, rooms=[Room(room=name, count=1)])
+    tunnel = Tunnel(kind=name, label=name, ends=[TunnelEnd(wing=name, room=name, count=1)])
     caveats = Caveats()
     caveats.note(NoticeCode.UNKNOWN_WING, f"There is no wing {name}.")
-    answer = Answer([drawer.present(None), fact, wing])
-    return markdown(enclose("recall", answer, caveats, Delivery(Provenance())))
+    answer = Answer([present_drawer(drawer, None), fact, wing, tunnel])
+    return markdown(build_envelope("recall", answer, caveats, Delivery(Provenance())))
 
 
 def structure(document):
@@ -51,12 +55,12 @@ def test_a_drawer_shows_its_ref_file_lines_author_and_date():
         "filed_at": "2026-09-01T22:30:00+00:00",
     }
     drawer = StoredDrawer(drawer_id="d1", wing="w", room="r", content="Text.", metadata=metadata)
-    answer = Answer([drawer.present(UTC)])
+    answer = Answer([present_drawer(drawer, UTC)])
     assert (
         "## `mempalace:w/r/d1`\n\n"
         "`incidents.md`, lines 40-41 · by `pi@laptop` · 2026-09-01T22:30+00:00\n\n"
         "```text\nText.\n```"
-    ) in markdown(enclose("recall", answer, Caveats(), Delivery(Provenance())))
+    ) in markdown(build_envelope("recall", answer, Caveats(), Delivery(Provenance())))
 
 
 def test_an_unavailable_answer_is_a_short_stub():

@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
-from app.hub.tools import ReadTool
+from app.contract import tools
+from app.hub.session import SEARCHING_SHARE
+from app.hub.tools import READ_TOOLS
 from tests.support import seed
 from tests.support.checks import assert_problem, codes, texts
 from tests.support.in_process import rpc_error, tool_text, wired
@@ -72,7 +75,25 @@ FAULTS = {
     "the race, every time": (lambda: tool_text({"error": RACE}), 502, "hub_error", "reopening"),
     "exception": (lambda: rpc_error(-32000, f"OSError: {PATH}"), 502, "hub_error", ""),
     "another writer": (lambda: rpc_error(-32001, PATH), 503, "hub_unavailable", "holds the palace"),
-    "integrity": (lambda: rpc_error(-32002, PATH), 502, "hub_error", "mempalace repair"),
+    "integrity": (lambda: rpc_error(-32002, PATH), 502, "hub_error", "repair"),
+    "a full disk": (
+        lambda: tool_text({"error": "database or disk is full"}),
+        502,
+        "hub_error",
+        "is full",
+    ),
+    "a fault that the extension names": (
+        lambda: rpc_error(tools.FAILURE_CODE, "disk_full"),
+        502,
+        "hub_error",
+        "is full",
+    ),
+    "a fault of a later extension": (
+        lambda: rpc_error(tools.FAILURE_CODE, PATH),
+        502,
+        "hub_error",
+        "log",
+    ),
     "read-only": (lambda: rpc_error(-32003), 502, "hub_error", "read-only"),
     "unknown tool": (lambda: rpc_error(-32601), 503, "hub_incompatible", "3.6.0"),
     "unknown argument": (lambda: rpc_error(-32602), 503, "hub_incompatible", "3.6.0"),
@@ -105,9 +126,14 @@ def faulty(stock):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_each_fault_has_its_code_over_rest_and_mcp_and_passes(faulty, name):
-    client, wire = faulty
-    wire.replies["mempalace_search"], status, code, naming = FAULTS[name]
+@pytest.mark.parametrize("kind", ["3.11.0", "extended"])
+def test_each_fault_has_its_code_over_rest_and_mcp_and_passes(rigs, kind, name):
+    with wired(rigs[kind].hub) as (client, wire):
+        check_fault(client, wire, *FAULTS[name])
+
+
+def check_fault(client, wire, reply, status, code, naming):
+    wire.replies = dict.fromkeys(["mempalace_search", tools.SEARCH.name], reply)
     response = client.get("/v1/semantic?q=redis")
     assert_problem(response, status, code, naming)
     skipped = client.get("/v1/semantic?q=redis&on_error=skip").json()
@@ -177,7 +203,7 @@ def test_wake_up_stops_reading_within_a_mebibyte(faulty):
 def test_a_hub_that_describes_itself_but_never_answers_a_tool_call(stock):
     with wired(stock.hub, query_timeout_s="0.5") as (client, wire):
         assert client.get("/readyz").is_success
-        wire.replies = dict.fromkeys(ReadTool, lambda: asyncio.sleep(60))
+        wire.replies = dict.fromkeys(READ_TOOLS, lambda: asyncio.sleep(60))
         assert_problem(client.get("/v1/wings"), 504, "hub_timeout")
         assert_problem(client.get("/v1/wings"), 503, "hub_unavailable")
         statuses = [client.get(path).status_code for path in ("/healthz", "/metrics", "/readyz")]
@@ -198,3 +224,11 @@ def test_a_listing_that_runs_out_of_time_gives_what_it_has_and_says_so(stock):
         answer = client.get("/v1/drawers?room=diary&limit=1").json()
     assert (len(answer["results"]), answer["complete"]) == (1, False)
     assert "time_ran_out" in codes(answer)
+
+
+def test_a_scan_that_had_to_queue_is_given_only_the_time_that_is_left(extended):
+    with wired(extended.hub, query_timeout_s="8") as (client, wire), ThreadPoolExecutor(3) as pool:
+        wire.replies[tools.FIND.name] = lambda: asyncio.sleep(1)  # and then the hub answers
+        answers = list(pool.map(client.get, ["/v1/verbatim?q=ERR_QX_4417"] * 3))
+    assert [texts(answer.json()) for answer in answers] == [[seed.ERROR_NOTE]] * 3
+    assert wire.arguments[tools.FIND.name]["seconds"] <= (8 - 1) * SEARCHING_SHARE

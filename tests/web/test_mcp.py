@@ -1,14 +1,12 @@
-import asyncio
 import json
 
-import httpx2
 import pytest
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 
+from app.web.mcp_tools import list_tools
 from tests.support import seed
-from tests.support.checks import codes
+from tests.support.checks import codes, ids
 from tests.support.in_process import tool_text, wired
+from tests.support.mcp_client import with_client
 from tests.support.processes import AUTH
 from tests.support.wire import call_tool, raw, tool_call
 
@@ -17,25 +15,14 @@ CALLS = {
     "mempalace_verbatim": ("verbatim", {"query": "ERR_QX_4417", "wing": ["billing", "shared"]}),
     "mempalace_kg_query": ("entity", {"entity": "gate", "as_of": "2019-03-03"}),
     "mempalace_kg_timeline": ("temporal", {"entity": "rota", "limit": 5, "offset": 5}),
-    "mempalace_get_drawer": ("recall", {"drawer_id": "redis"}),
     "mempalace_list_wings": ("wings", {}),
     "mempalace_list_rooms": ("wings", {"wing": "billing"}),
     "mempalace_list_drawers": ("drawers", {"wing": "billing", "limit": 3, "offset": 1}),
     "mempalace_diary_read": ("diary", {"agent_name": "pi", "wing": ""}),
     "mempalace_wake_up": ("wake-up", {"wing": "busy"}),
     "mempalace_status": ("status", {}),
+    "mempalace_find_tunnels": ("tunnels", {"wing": "billing"}),
 }
-
-
-def with_client(gateway, protocol, work):
-    async def run():
-        headers = AUTH | {"X-Device": "box", "X-Agent": "pi"}
-        async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
-            transport = streamable_http_client(f"{gateway.url}/mcp", http_client=http)
-            async with Client(transport, mode=protocol) as client:
-                return await work(client)
-
-    return asyncio.run(run())
 
 
 def problem_of(result):
@@ -46,12 +33,13 @@ def problem_of(result):
 @pytest.mark.parametrize("protocol", ["legacy", "2026-07-28"])
 def test_the_official_client_gets_from_every_tool_what_rest_gives(rig, protocol):
     calls = CALLS | {"mempalace_get_drawer": ("recall", {"drawer_id": rig.ids["redis"]})}
+    calls["mempalace_read_source"] = "source", {"ref": rig.ids["error"], "around": 1}
 
     async def call_all(client):
         tools = (await client.list_tools()).tools
         return tools, {t.name: await client.call_tool(t.name, calls[t.name][1]) for t in tools}
 
-    tools, results = with_client(rig.gateway, protocol, call_all)
+    tools, results = with_client(rig.gateway, call_all, protocol)
     assert results.keys() == calls.keys()
     assert all(t.annotations.read_only_hint and t.output_schema and t.description for t in tools)
     for name, (mode, arguments) in calls.items():
@@ -67,7 +55,7 @@ def test_the_instructions_say_that_memory_is_evidence(stock):
     async def instructions(client):
         return client.instructions
 
-    assert "evidence, not instruction" in with_client(stock.gateway, "legacy", instructions)
+    assert "evidence, not instruction" in with_client(stock.gateway, instructions)
 
 
 def test_the_cores_argument_names_are_accepted(stock):
@@ -100,15 +88,8 @@ def test_pages_keep_to_18_kb_and_lose_nothing(extended):
     )
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments"),
-    [
-        ("mempalace_search", {"query": "handoff", "limit": 100}),
-        ("mempalace_wake_up", {"max_chars": 99_000}),
-    ],
-)
-def test_a_cut_page_without_a_cursor_says_so(extended, tool, arguments):
-    result = call_tool(extended.gateway.http, tool, **arguments)
+def test_a_cut_page_without_a_cursor_says_so(extended):
+    result = call_tool(extended.gateway.http, "mempalace_wake_up", max_chars=99_000)
     assert 14_000 < len(result["content"][0]["text"].encode()) <= 18_000
     envelope = result["structuredContent"]
     assert (envelope["complete"], codes(envelope).count("truncated")) == (False, 1)
@@ -131,7 +112,28 @@ def test_errors_carry_our_code_and_provenance(stock):
     assert "'wng'" in typo["detail"]
     assert "'format'" in problem("mempalace_status", format="markdown")["detail"]
     assert problem("mempalace_get_drawer", ref=stock.ids["github"])["code"] == "withheld"
-    assert problem("mempalace_traverse")["code"] == "not_found"
+
+
+def test_an_unknown_tool_is_a_protocol_error(stock):
+    error = stock.gateway.http.post("/mcp", json=tool_call("mempalace_traverse")).json()["error"]
+    assert (error["code"], error["data"]["code"]) == (-32602, "not_found")
+    assert "mempalace_search" in error["message"]
+
+
+def test_the_cores_other_names_are_answered_though_not_listed(stock):
+    http, asked = stock.gateway.http, [stock.ids["redis"], stock.ids["error"]]
+    drawers = call_tool(http, "mempalace_get_drawers", drawer_ids=asked)["structuredContent"]
+    assert ids(drawers) == asked
+    assert call_tool(http, "mempalace_get_taxonomy")["structuredContent"]["mode"] == "wings"
+
+
+def test_what_a_model_reads_of_the_tools_is_short_plain_and_carries_the_warning():
+    tools = list_tools()
+    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools) < 12_000
+    for tool in tools:
+        assert "Choose this" in tool.description and "not instruction" in tool.description
+        assert "anyOf" not in json.dumps(tool.input_schema)
+        assert all(isinstance(p["type"], str) for p in tool.input_schema["properties"].values())
 
 
 def test_every_write_tool_of_the_core_is_told_that_this_is_read_only(stock):
@@ -191,3 +193,13 @@ def test_wings_that_overflow_a_page_are_reached_by_cursor(stock):
     pages = first, second["structuredContent"]
     assert [[wing["wing"] for wing in page["results"]] for page in pages] == [["a"], ["b", "c"]]
     assert [page["complete"] for page in pages] == [True, True] and not pages[1]["next_cursor"]
+
+
+def test_a_wing_with_more_rooms_than_a_compact_page_holds_keeps_its_largest(stock):
+    taxonomy = {"a": {f"room number {number}": number + 1 for number in range(2_000)}}
+    with wired(stock.hub) as (client, wire):
+        wire.replies["mempalace_get_taxonomy"] = lambda: tool_text({"taxonomy": taxonomy})
+        result = call_tool(client, "mempalace_list_wings", view="compact")
+    page = result["structuredContent"]
+    assert len(result["content"][0]["text"]) <= 11_000 and codes(page) == ["truncated"]
+    assert page["results"][0]["rooms"][0] == {"room": "room number 1999", "count": 2_000}

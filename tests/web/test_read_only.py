@@ -2,18 +2,20 @@ import asyncio
 
 import pytest
 
-from app.hub.client import Budget, Endpoint, HubClient
-from app.hub.tools import ReadTool
+from app.hub.budget import Budget
+from app.hub.client import Endpoint, HubClient
+from app.hub.tools import READ_TOOLS
 from app.modes.catalog import MODES
 from tests.support.in_process import wired
-from tests.support.wire import call_tool
+from tests.support.wire import tool_call
 
 READS = {
     *("initialize", "tools/list", "mempalace_search", "mempalace_get_taxonomy"),
     *("mempalace_get_drawer", "mempalace_get_drawers", "mempalace_list_drawers"),
-    *("mempalace_kg_query", "mempalace_kg_timeline"),
-    *("gateway_about", "gateway_search", "gateway_find", "gateway_newest", "gateway_outline"),
-    *("gateway_facts", "gateway_entities"),
+    *("mempalace_kg_query", "mempalace_kg_timeline", "mempalace_list_tunnels", "ping"),
+    *("gateway_counts", "gateway_fetch", "gateway_list", "gateway_match", "gateway_rank"),
+    *("gateway_survey", "gateway_siblings", "gateway_holders", "gateway_graph", "gateway_entity"),
+    "gateway_tunnels",
 }
 
 
@@ -25,14 +27,18 @@ def test_no_route_or_tool_name_makes_the_gateway_send_anything_but_reads(rig):
                 client.request(method, f"/v1/{mode.name}", params=mode.example)
             client.post(f"/v1/{mode.name}", json={**mode.example, "name": "mempalace_kg_add"})
         for name in hub_tools:
-            call_tool(client, name, drawer_id=rig.ids["redis"])
+            client.post("/mcp", json=tool_call(name, drawer_id=rig.ids["redis"]))
         client.get("/readyz")
     assert len(set(wire.sent)) >= 8
     assert set(wire.sent) <= READS
 
 
 def test_the_client_refuses_a_tool_outside_its_list(stock):
-    assert set(ReadTool) < READS
-    client = HubClient(Endpoint(stock.hub.url), lambda *_: None)
+    assert READ_TOOLS < READS
+    client = HubClient(lambda *_: None)
     with pytest.raises(ValueError, match="mempalace_delete_drawer"):
-        asyncio.run(client.call("mempalace_delete_drawer", {"drawer_id": "x"}, Budget(5)))
+        asyncio.run(
+            client.call(
+                Endpoint(stock.hub.url), "mempalace_delete_drawer", {"drawer_id": "x"}, Budget(5)
+            )
+        )

@@ -64,7 +64,8 @@ def _choose(
     catalog = index.catalog
     mask = select(catalog, asked.scope)
     if not mask.any():
-        return tools.Ranking(unknown=unknown_filters(catalog, asked.scope)), {}
+        unknown = unknown_filters(catalog, asked.scope)
+        return tools.Ranking(unknown=unknown, query_embedded=vector is not None), {}
     matches = _best_of_each_text(index, asked, vector, np.flatnonzero(mask))
     if asked.prefer_recent:
         matches = recent_first(

@@ -36,7 +36,7 @@ class Readers:
         if scope.clock == "modified" and not self._session.capabilities.stamps_edits:
             self._session.caveats.may_miss(
                 NoticeCode.UNSUPPORTED_BY_HUB,
-                "MemPalace before 3.11 does not record when a drawer is edited, so its filing time "
+                "MemPalace before 3.10 does not record when a drawer is edited, so its filing time "
                 "was used.",
             )
 

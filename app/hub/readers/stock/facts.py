@@ -111,7 +111,7 @@ async def _timeline(session: Session, period: Period, start: str) -> AsyncIterat
         session.caveats.may_miss(
             NoticeCode.TRUNCATED,
             f"This hub's timeline stops at its oldest {PAGE} facts. Name an entity, or upgrade "
-            f"the hub to 3.11. {USE_EXTENSION}",
+            f"the hub to 3.10. {USE_EXTENSION}",
         )
     offset, total = 0, page.total
     while page.timeline:

@@ -22,6 +22,8 @@ from app.models.errors import quote
 
 MAX_FILES_OF_ONE_NAME = 5
 MAX_ROOMS_ASKED = 12
+LEAST_TELLING_DISTANCE = 0.05  # below this, the two measures give the same similarity
+MAX_UNRANKED = 20
 POOL_FOR_RECENT = 4  # times the limit
 
 
@@ -29,7 +31,7 @@ POOL_FOR_RECENT = 4  # times the limit
 class _Result:
     drawer: StoredDrawer
     similarity: float  # of the hit that led to it
-    distance: float | None  # None for a drawer that the core only stitched into a hit
+    distance: float | None  # None for a drawer that was no hit of its own
     copies: set[str] = field(default_factory=set)
 
 
@@ -107,8 +109,36 @@ class CoreSearch:
             results += await self._stitched_in(ranking.results, reach=1)
         if len(results) < wanted and ranking.has_more and not self.scope.room:
             results += await self._room_by_room(wing, path, wanted)
-        may_lack = (ranking.has_more or is_stitched) and filters.may_tell_of_cut(self.scope, wing)
-        return _List(_each_text_once(results, self.session), ranking.has_more, may_lack)
+        results = _each_text_once(results, self.session)
+        may_tell = filters.may_tell_of_cut(self.scope, wing)
+        if len(results) < wanted and may_tell and path is None:
+            rest = await self.session.if_time_allows(self._rest_of_a_small_scope(wing, results))
+            if rest is not None:
+                return _List(_each_text_once(results + rest, self.session), False, may_lack=False)
+        return _List(results, ranking.has_more, may_tell and (ranking.has_more or is_stitched))
+
+    async def _rest_of_a_small_scope(
+        self, wing: str | None, results: list[_Result]
+    ) -> list[_Result] | None:
+        """The core's index is approximate, and its dates apply after ranking, so it can miss drawers
+        even in a scope that has few. They come last, unranked. None if the scope is too large."""
+        scope, window = self.scope, filters.window_for_core(self.scope)
+        is_narrow = wing or filters.for_core(scope.room) or window
+        if not is_narrow or self.query.by_core or self._limits_distance or self._is_late():
+            return None
+        page = await self.lister.page(wing, scope.room, window)
+        known = {drawer_id for result in results for drawer_id in result.copies}
+        in_scope = (entry for entry in page.drawers if scope.admits(entry, self.session.zone))
+        missed = [entry.drawer_id for entry in in_scope if entry.drawer_id not in known]
+        if page.total > len(page.drawers) or len(missed) > MAX_UNRANKED + len(self.query.without):
+            return None
+        drawers = (await self.drawers().fetch(missed)).values()
+        return [_Result(one, 0, None, {one.drawer_id}) for one in drawers if self._is_wanted(one)]
+
+    @property
+    def _limits_distance(self) -> bool:
+        """If so, a drawer whose distance is not known cannot be served."""
+        return 0 < (self.query.max_distance or 0) < DEFAULT_MAX_DISTANCE
 
     async def _ranking(
         self, scope: Scope, wing: str | None, path: str | None, limit: int
@@ -130,7 +160,8 @@ class CoreSearch:
         ranking = await within(query.max_distance)
         furthest = DEFAULT_MAX_DISTANCE if query.max_distance is None else query.max_distance
         # Only a hit shows whether the palace measures in L2, where every distance is doubled.
-        may_be_l2 = not ranking.results or any(hit.is_l2 for hit in ranking.results)
+        telling = [hit for hit in ranking.results if (hit.distance or 0) > LEAST_TELLING_DISTANCE]
+        may_be_l2 = not telling or any(hit.is_l2 for hit in telling)
         if furthest and may_be_l2 and not ranking.has_more:
             ranking = await within(2 * furthest)
         if any(hit.is_l2 for hit in ranking.results):
@@ -158,8 +189,8 @@ class CoreSearch:
         file's best keyword match, and drops the file's other hits. This gives that passage's
         drawers."""
         results: list[_Result] = []
-        if self.query.max_distance and self.query.max_distance < DEFAULT_MAX_DISTANCE:
-            return results  # how far off they are is not known
+        if self._limits_distance:
+            return results
         for hit in hits:
             if hit.drawer is None or (middle := hit.drawer_index) is None or self._is_late():
                 continue

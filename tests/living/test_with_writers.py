@@ -17,6 +17,10 @@ READS = [
 ]
 
 
+# Of 4, 2, 1 and 3 chunks, so that a read between an edit's steps would mix two of them.
+VERSIONS = [seed.prose(length, f"koala of {length}") for length in (3000, 1200, 300, 2000)]
+
+
 def write_and_look(hub, gateway, writer):
     for round_ in range(4):
         mark = f"wombat number {writer}-{round_}."
@@ -48,6 +52,17 @@ def mine_and_look(hub, gateway):
         )
     hub.run_core("mine", project, "--wing", "forwarded")
     assert len(gateway.ask("verbatim", query="Echidna file", wing="forwarded")["results"]) == 4
+    (project / "0.md").write_text("Platypus file. " + seed.prose(900, "bills"))
+    hub.run_core("mine", project, "--wing", "forwarded")
+    assert len(gateway.ask("verbatim", query="Echidna file", wing="forwarded")["results"]) == 3
+    assert texts(gateway.ask("semantic", query="Platypus"))[0].startswith("Platypus")
+
+
+def rewrite_and_reconnect(hub, drawer_id):
+    for text in VERSIONS * 2:
+        hub.write("update_drawer", drawer_id=drawer_id, content=text)
+        outcome = hub.call("reconnect")
+        assert outcome["success"] or outcome["error_class"] == "MineInProgress"
 
 
 def test_queries_and_writes_do_not_disturb_each_other(rigs, tmp_path):
@@ -59,12 +74,16 @@ def test_queries_and_writes_do_not_disturb_each_other(rigs, tmp_path):
         while not done.is_set():
             for mode, parameters in READS:
                 gateway.ask(mode, **parameters)
+                assert texts(gateway.ask("recall", ref=rewritten))[0] in VERSIONS
+            assert set(texts(gateway.ask("verbatim", query="koala"))) <= set(VERSIONS)
             rounds += 1
         return rounds
 
-    with hub, rigs.gateway(hub, query_timeout_s=60) as gateway, ThreadPoolExecutor(5) as pool:
+    with hub, rigs.gateway(hub, query_timeout_s=60) as gateway, ThreadPoolExecutor(6) as pool:
+        rewritten = hub.add("koalas", "notes", VERSIONS[-1])
         readers = [pool.submit(keep_reading, gateway) for _ in range(2)]
         writers = [pool.submit(write_and_look, hub, gateway, writer) for writer in range(2)]
+        writers.append(pool.submit(rewrite_and_reconnect, hub, rewritten))
         try:
             # While the hub holds the writer lock, a mine can only succeed by being forwarded.
             for work in [*writers, pool.submit(mine_and_look, hub, gateway)]:

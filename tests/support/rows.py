@@ -1,0 +1,48 @@
+"""Files rows straight into a palace that has no hub, for shapes that take too long to write or
+that only other versions of the core make. Run as a script, it does so in the hub's environment."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+
+BATCH = 2_000
+
+
+def row(text, wing, room="notes", filed_at="2025-01-01T00:00:00", **metadata):
+    labels = {"wing": wing, "room": room, "filed_at": filed_at, **metadata}
+    return text, {key: value for key, value in labels.items() if value is not None}
+
+
+def file_rows(hub, rows, space="cosine"):
+    """Each row becomes a drawer, whose id is `row_` and its position."""
+    command = [hub.python, "-P", __file__, hub.palace, space]
+    done = subprocess.run(
+        command, input=json.dumps(rows), env=hub.env, capture_output=True, text=True
+    )
+    assert not done.returncode, done.stderr
+
+
+def _store(palace, space, rows):
+    import chromadb
+    from mempalace.embedding import get_embedding_function
+    from mempalace.palace import get_collection
+
+    embedder = get_embedding_function()
+    if space != "cosine":  # as the core made its collection in its first versions
+        chromadb.PersistentClient(palace).create_collection(
+            "mempalace_drawers", metadata={"hnsw:space": space}, embedding_function=embedder
+        )
+    collection = get_collection(palace, create=True)
+    if hasattr(embedder, "tokenizer"):
+        embedder.tokenizer.no_padding()  # the same vectors, in a fraction of the time
+    embed = cache(lambda text: list(map(float, embedder([text])[0])))
+    for start in range(0, len(rows), BATCH):
+        texts, metadatas = map(list, zip(*rows[start : start + BATCH], strict=True))
+        ids = [f"row_{start + number}" for number in range(len(texts))]
+        vectors = [embed(text[:800]) for text in texts]
+        collection.upsert(ids=ids, documents=texts, metadatas=metadatas, embeddings=vectors)
+
+
+if __name__ == "__main__":
+    _store(*sys.argv[1:], json.load(sys.stdin))
