@@ -6,6 +6,9 @@ import statistics
 import time
 from pathlib import Path
 
+WARM_UP = 3  # rounds that are not counted
+HEADER = ["Work", "Baseline", "Measured", "Ratio", "Target"]
+
 
 def timed(work, item):
     started = time.perf_counter()
@@ -15,6 +18,32 @@ def timed(work, item):
 
 def p95(times):
     return statistics.quantiles(times, n=20, method="inclusive")[-1]
+
+
+def in_turns(items, baseline, measured):
+    """The times of each. They alternate, so that both meet the same load."""
+    pairs = [(baseline(item), measured(item)) for item in items][WARM_UP:]
+    return tuple(zip(*pairs, strict=True))
+
+
+def timing(work):
+    return lambda item: timed(work, item)
+
+
+def faster(name, baseline, measured, at_least=None):
+    ratio = statistics.median(baseline) / statistics.median(measured)
+    goal = f"{at_least}x: {verdict(ratio >= at_least)}" if at_least else ""
+    return [name, _summary(baseline), _summary(measured), f"{ratio:.1f}x faster", goal]
+
+
+def slower(name, baseline, measured, at_most):
+    ratio = statistics.median(measured) / statistics.median(baseline)
+    goal = f"{at_most}x: {verdict(ratio <= at_most)}"
+    return [name, _summary(baseline), _summary(measured), f"{ratio:.2f}x the time", goal]
+
+
+def _summary(times):
+    return f"{statistics.median(times):.1f} / {p95(times):.1f}"
 
 
 def table(header, rows):

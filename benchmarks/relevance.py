@@ -20,7 +20,7 @@ from statistics import mean, median
 from app.demo.palace import private_environment
 from benchmarks.measure import table
 from benchmarks.palaces import copy_of
-from tests.support.processes import CACHE, Gateway, Hub, make_home, wait_until
+from tests.support.processes import CACHE, Gateway, Hub, make_home
 
 LIMIT = 5
 LONG_FILE_CHARACTERS = 1_600  # two of the miner's chunks
@@ -118,16 +118,12 @@ def ask_hub(hub, query, wing, **options):
 
 
 def score_gateway(palace, questions):
-    def index_is_settled():
-        return gateway.ask("status")["results"][0]["hub"].get("index") != "building"
-
     with (
         copy_of(palace) as home,
         Hub(home, extended=True) as hub,
         Gateway(home, hub) as gateway,
     ):
-        wait_until(index_is_settled, "the index", seconds=600)
-        return recall(questions, partial(ask_gateway, gateway))
+        return recall(questions, partial(ask_gateway, gateway.with_its_index()))
 
 
 def score_stock_hub(palace, questions):

@@ -21,6 +21,7 @@ from app.web.metrics import MAX_CALLERS
 from benchmarks.load import Tally, caller, run_together
 from benchmarks.measure import hardware, table, timed, verdict
 from tests.support import seed
+from tests.support.checks import codes
 from tests.support.processes import TOKEN, Gateway
 from tests.support.rigs import Rigs
 from tests.support.wire import tool_call
@@ -118,7 +119,8 @@ def crashes(gateway, ids, seconds):
                     misattributed.append(stamps)
                 if not response.is_success:
                     await asyncio.sleep(0.2)
-                elif body["results"] != results:
+                # Just after a restart the core may rank, and the answer then says so.
+                elif body["results"] != results and "hub_ranking" not in codes(body):
                     wrong.append(mode)
 
     async def kill_hubs():
@@ -194,7 +196,7 @@ def trials(rigs, seconds):
         yield from flood(stock)
     idle, ids = rigs.seeded_hub("extended", rigs.folder / "supervised")
     with Gateway(rigs.folder, palace=idle.palace, env=idle.env) as gateway:
-        yield from crashes(gateway, ids, seconds)
+        yield from crashes(gateway.with_its_index(), ids, seconds)
         yield from many_devices(gateway)
         yield from oversized(gateway)
 

@@ -120,8 +120,8 @@ class CoreSearch:
     async def _rest_of_a_small_scope(
         self, wing: str | None, results: list[_Result]
     ) -> list[_Result] | None:
-        """The core's index is approximate, and its dates apply after ranking, so it can miss drawers
-        even in a scope that has few. They come last, unranked. None if the scope is too large."""
+        """The core's index is approximate, and its dates apply after ranking, so it can miss
+        drawers even in a small scope. They come last, unranked. None if the scope is too large."""
         scope, window = self.scope, filters.window_for_core(self.scope)
         is_narrow = wing or filters.for_core(scope.room) or window
         if not is_narrow or self.query.by_core or self._limits_distance or self._is_late():
