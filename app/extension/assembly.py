@@ -37,6 +37,8 @@ log = logging.getLogger(__name__)
 
 
 class Extension:
+    """All that we add to a hub: the tools that the gateway calls, and the index behind them."""
+
     def __init__(self, core: CoreServer, *, tuned: bool, index_memory_mb: int) -> None:
         self.toolbox = Toolbox(self.about, core.failed_its_integrity_check)
         self._core = core

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Toolbox:
+    """Sees each request to the hub before the core does, and keeps count of those running."""
+
     def __init__(self, about: Callable[[], About], is_damaged: Callable[[], bool]) -> None:
         self._about = about
         self._is_damaged = is_damaged

@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 
 class Writes:
+    """Knows whether a write is running, and which drawer is being edited."""
+
     def __init__(self) -> None:
         self.under_way = 0
         self.finished = 0

@@ -28,6 +28,8 @@ class Work(Enum):
 
 
 class Lane:
+    """A queue with a few slots, in which callers take turns."""
+
     def __init__(self, name: str, slots: int, queue_limit: int, spare: int = SPARE_SLOTS) -> None:
         self.queued = 0
         self._name = name

@@ -35,6 +35,8 @@ _CORE_WORK = {
 
 @dataclass(frozen=True)
 class Session:
+    """What readers call the hub through. It lasts for one request, and gathers its notices."""
+
     client: HubClient
     lanes: Lanes
     endpoint: Endpoint

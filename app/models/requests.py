@@ -24,6 +24,8 @@ ADDED_BY_CLIENTS = frozenset({"wait_for_previous"})
 
 
 class Request(BaseModel):
+    """A mode's parameters, checked, and taken in every form in which clients send them."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     synonyms: ClassVar[Mapping[str, str]] = {}

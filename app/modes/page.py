@@ -9,7 +9,7 @@ from app.models.results import Drawer, Evidence, Fact, Result, Tunnel, Wing
 from app.models.views import PREVIEW_CHARS, shortened, shown_text, size_in_bytes
 from app.modes.mode import Answer, Delivery
 
-# Room for the notices about excerpts and truncation, which are added after the page is measured.
+# Space for the notices about excerpts and truncation, which are added after the page is measured.
 SPARE_BYTES = 400
 MAX_CURSOR_BYTES = 8192
 EXCERPT_FRAMING_BYTES = 80

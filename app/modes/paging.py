@@ -19,6 +19,8 @@ PositionT = TypeVar("PositionT")
 
 @dataclass
 class Pager(Generic[T, PositionT]):
+    """A cursor holds the position of the last item served, so a write cannot shift the pages."""
+
     request: PagedRequest
     shape: TypeAdapter[PositionT]
     position_of: Callable[[T], PositionT]

@@ -40,7 +40,7 @@ class Snapshot:
 
     @property
     def accounted_for(self) -> int:
-        """How many stored drawers were not left out for lack of room."""
+        """How many stored drawers are here, or could not be served whatever the space."""
         return len(self.unservable) + sum(taken.drawer.copies for taken in self._by_text.values())
 
     def has(self, drawer_id: str) -> bool:

@@ -33,7 +33,7 @@ BATCH = 12
 RELEVANT_DRAWERS = 40
 RELEVANT_FRAGMENTS = 4
 
-# Room is left for the longest caller, so that everyone gets the same snapshot.
+# Space is left for the longest caller, so that everyone gets the same snapshot.
 _LONGEST = "x" * MAX_NAME_CHARS
 _ANY_CALLER = Provenance(
     device=_LONGEST, agent=_LONGEST, trust="verified", primary=_LONGEST, request_id=_LONGEST
@@ -95,7 +95,7 @@ async def _bearing_on(query: str, scope: Scope, context: Context) -> list[tuple[
 
 
 def _empty_snapshot(request: WakeUpRequest, context: Context, total: int) -> Snapshot:
-    """With the room that is left once the longest possible notices and signature are paid for."""
+    """With the space that is left once the longest possible notices and signature are paid for."""
     at_worst, delivery = context.caveats.copy(), replace(context.delivery, provenance=_ANY_CALLER)
     _note_left_out(at_worst, total)
     if delivery.view == "compact":

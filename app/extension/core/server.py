@@ -43,6 +43,8 @@ def missing_name(names: tuple[str, ...]) -> str | None:
 
 
 class CoreServer:
+    """Starts the core, and is the rest of the extension's only way to its storage and locks."""
+
     def __init__(self, palace: Path, host: str, port: int) -> None:
         self.palace = palace
         self.writes = Writes()

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Builder:
+    """Two threads: one keeps the catalog current, and one adds each row's words and vector."""
+
     def __init__(self, core: CoreServer, store: ChromaStore, mirror: ChromaMirror) -> None:
         self.has_tried = threading.Event()  # set once the first catalog is built, or has failed
         self._core = core

@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class SearchIndex:
+    """Turns itself off past its memory limit or after a failure. The core then ranks."""
+
     def __init__(self, catalog: Catalog, memory_limit_bytes: int) -> None:
         self.catalog = catalog
         self.ranker = Ranker()

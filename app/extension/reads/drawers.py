@@ -30,6 +30,8 @@ HOLDERS_PER_ITEM = 3  # more than one, since the gateway may withhold a drawer f
 
 @dataclass
 class Drawers:
+    """Chooses drawers in the catalog, and then reads only their text from the store."""
+
     store: Store
     mirror: Mirror
     citations: CitationIndex | None

@@ -59,6 +59,8 @@ class Changes(NamedTuple):
 
 
 class ChromaStore:
+    """Reads drawers with SQL, so that it needs none of the core's locks."""
+
     def __init__(self, file: SqlFile, collection: str, writes: Writes) -> None:
         self._file = file
         self._collection = collection

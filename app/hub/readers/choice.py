@@ -22,6 +22,8 @@ _FEATURES = {
 
 
 class Readers:
+    """For each kind of read, the extension's reader if the hub offers it, or else the core's."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         # The core's search gives only ids, so it gets its drawers from whichever reader is chosen.

@@ -60,6 +60,8 @@ class CoreRanking(BaseModel):
 
 
 class Tracer:
+    """Asks the core to search, and finds the stored drawer behind each hit."""
+
     def __init__(self, session: Session, lister: Lister, drawers: Callable[[], Reader]) -> None:
         self._session = session
         self._lister = lister

@@ -46,6 +46,8 @@ class _List:
 
 @dataclass
 class CoreSearch:
+    """One search, which asks the core as often as it takes to fill a page with distinct texts."""
+
     session: Session
     lister: Lister
     tracer: Tracer
