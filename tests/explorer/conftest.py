@@ -28,7 +28,7 @@ def hub(tmp_path_factory):
 def served(hub):
     """With no allowed origins, which is the default."""
     with Gateway(hub.home, hub, device_token_secret=DEVICE_SECRET) as gateway:
-        yield gateway
+        yield gateway.with_its_index()
 
 
 # Not for the session: while Playwright runs, no other test of this process can use asyncio.run.

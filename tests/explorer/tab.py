@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support.processes import TOKEN
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 

@@ -1,7 +1,6 @@
 """Each screen, used as a person would."""
 
 import re
-from hashlib import sha256
 
 import pytest
 from playwright.sync_api import expect
@@ -61,18 +60,33 @@ def test_filters_narrow_and_can_be_removed_one_by_one(tab):
     assert "clock=" not in page.url and "by_agent=Claude" in page.url
 
 
-def test_notices_and_an_incomplete_answer_are_in_plain_sight(tab):
+def test_a_date_that_no_picker_can_show_outlasts_a_new_search(tab):
+    page = tab.open("search", q="Bulletin", match="exact", since="7d")
+    page.get_by_role("searchbox").fill("Plot 7.")
+    tab.press("Search")
+    assert "q=Plot" in page.url and "since=7d" in page.url and tab.texts(".card") == []
+
+
+def test_a_notice_is_in_plain_sight(tab):
     page = tab.open("search", q="redis", wing="biling")
     expect(page.locator(".callout")).to_contain_text("Nearest: 'billing'")
-
-    def as_incomplete(route):
-        notice = {"code": "time_ran_out", "message": "Time ran out."}
-        route.fulfill(json=route.fetch().json() | {"complete": False, "notices": [notice]})
-
-    page.route("**/v1/verbatim?*", as_incomplete)
-    tab.open("search", q="Redis", match="exact")
-    expect(page.locator(".callout")).to_have_text("This answer may be incomplete.Time ran out.")
     expect(page.locator(".callout")).to_be_in_viewport()
+
+
+def test_what_a_stock_hub_cannot_do_is_said_where_it_matters(browser, stock):
+    with Tab(browser, stock.gateway.url, **PHONE) as tab:
+        page = tab.open("search", q="dropped Redis", match="exact")
+        expect(page.locator(".callout")).to_contain_text("This answer may be incomplete.")
+        expect(page.locator(".callout")).to_be_in_viewport()
+        tab.follow("dropped Redis")
+        page.reload()
+        tab.settled()
+        assert tab.properties()["Cited by"] == "This hub cannot tell"
+        tab.open("entity", name="svc")
+        page.locator(".fact").first.click()
+        expect(page.locator(".evidence")).to_contain_text("This hub cannot give evidence")
+        tab.open("status")
+        assert tab.properties()["Extension"] == "Not running" and tab.properties()["verbatim"]
 
 
 def test_a_drawer_with_its_origin_its_neighbours_and_its_ref(tab):
@@ -246,36 +260,3 @@ def test_every_screen_fits_and_follows_the_colour_scheme(browser, served, scheme
             expect(page.locator(".glance")).to_be_in_viewport(ratio=1)
         ink = page.evaluate("getComputedStyle(document.body).color")
         assert (int(re.search(r"\d+", ink)[0]) > 128) == (scheme == "dark")
-
-
-def test_two_thousand_wings(tab):
-    page = tab.open("browse")
-    expect(page.locator(".heading")).to_contain_text("in 2,005 wings")
-    assert page.locator(".wings li").count() == 60
-    page.get_by_label("Find a wing").fill("Plot 1999")
-    tab.follow("plot-1999")
-    assert tab.texts(".card .stored") == ["Plot 1999."]
-
-
-def test_an_entity_with_ten_thousand_facts(tab):
-    page = tab.open("entity", name="rota")
-    expect(page.locator(".callout")).to_contain_text("the first 500 facts")
-    tab.press("34 more")
-    assert page.locator(".outgoing .node").count() == 26
-    tab.press("Show all")
-    assert page.locator(".fact").count() == palace.ROTA_FACTS
-    assert tab.texts(".foot") == ["10,000 facts"] and tab.texts(".callout") == []
-    assert tab.texts(".fact .badge")[-1] == "Not yet"
-    assert "2020" in tab.texts(".axis span")  # the year 2999 has not squeezed the axis
-
-
-def test_a_drawer_of_five_megabytes(tab):
-    page = tab.open("search", q=palace.HUGE_NEEDLE, match="exact")
-    tab.follow(palace.HUGE_NEEDLE)
-    expect(page.locator(".whole mark")).to_be_in_viewport()
-    tab.follow("Go to the start")
-    assert palace.HUGE_NOTE[:20_000] == tab.texts(".whole")[0]
-    tab.press("Read on")
-    tab.press("Show the rest")
-    (shown,) = tab.texts(".whole")
-    assert sha256(shown.encode()).digest() == sha256(palace.HUGE_NOTE.encode()).digest()

@@ -1,10 +1,16 @@
 """The explorer's files over HTTP."""
 
+import shutil
+import sys
+import zipfile
+
 import httpx
 import pytest
 
+from app.web.explorer import FOLDER
 from tests.support.checks import assert_problem, assert_stamped
-from tests.support.processes import AUTH, Gateway
+from tests.support.commands import checked
+from tests.support.processes import AUTH, ROOT, Gateway
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 FILES = {
@@ -54,3 +60,13 @@ def test_it_can_be_turned_off(hub, tmp_path):
         for path in FILES:
             assert_problem(send(gateway, path, BROWSER), 401, "unauthorized")
             assert_problem(send(gateway, path, BROWSER | AUTH), 404, "not_found")
+
+
+def test_every_file_is_in_the_wheel(tmp_path):
+    shutil.copytree(ROOT / "app", tmp_path / "app", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    checked(sys.executable, "-m", "uv", "build", "--wheel", cwd=tmp_path)
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if name.startswith("app/explorer/")}
+    assert packed == {path.relative_to(ROOT).as_posix() for path in FOLDER.rglob("*.*")}

@@ -77,6 +77,11 @@ export function noteOutcome(failure) {
   }
 }
 
+/** Only the gateway's extension can tell which drawer a fact came from. */
+export function lacksEvidence() {
+  return hub.status?.hub.extension === null;
+}
+
 export function forgetStatus() {
   hub.status = hub.caller = hub.outage = null;
   checkedAt = 0;

@@ -4,6 +4,7 @@
 import { addressOf } from "../address.js";
 import { fill, h } from "../dom.js";
 import { counted, day, moment, spaced } from "../format.js";
+import { lacksEvidence } from "../hub.js";
 import { card } from "./card.js";
 import { properties, stateBadge } from "./labels.js";
 import { extentOf, lifetime, ticksOf, today } from "./time-axis.js";
@@ -78,13 +79,14 @@ function period({ valid_from: from, valid_to: to, state }) {
 function evidence(fact) {
   /** @param {string} name */
   const entityLink = (name) => h("a", { href: addressOf("entity", { name }) }, name);
+  const whyNone = lacksEvidence()
+    ? "This hub cannot give evidence: it runs without the gateway's extension."
+    : "No evidence: it names no drawer, or none that can be served.";
   const confidence = fact.confidence ?? 1;
   return h(
     "div",
     { class: "evidence" },
-    fact.evidence
-      ? card(fact.evidence)
-      : h("p", { class: "hint" }, "No evidence: it names no drawer, or none that can be served."),
+    fact.evidence ? card(fact.evidence) : h("p", { class: "hint" }, whyNone),
     properties([
       ["Subject", entityLink(fact.subject)],
       ["Object", entityLink(fact.object)],

@@ -4,6 +4,7 @@ import { addressOf, addressWith } from "../address.js";
 import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { counted, moment } from "../format.js";
+import { hub, lacksEvidence, refreshStatus } from "../hub.js";
 import { literalPattern } from "../marks.js";
 import { icon } from "../parts/icons.js";
 import { citationBadges, fileOf, placeLinks, properties } from "../parts/labels.js";
@@ -30,7 +31,10 @@ export function drawerScreen(parameters) {
   const nothing = empty("No drawer is named", "Paste a ref anywhere on this page to open it.");
 
   async function load() {
-    const answer = await ask("recall", { ref, start, length: FIRST_PIECE });
+    const [answer] = await Promise.all([
+      ask("recall", { ref, start, length: FIRST_PIECE }),
+      hub.status ?? refreshStatus(), // for lacksEvidence, after a reload
+    ]);
     const [drawer] = answer.results;
     if (at > 0) requestAnimationFrame(showFirstMark);
     return drawer ? [notices(answer), page(drawer, parameters)] : nothing;
@@ -109,7 +113,10 @@ function origin(drawer, length) {
     ["Part", !!part && !!parts && parts > 1 && `${part} of ${parts}`],
     ["Lines", !!source.line_start && `${source.line_start} to ${source.line_end ?? "?"}`],
     ["Length", counted(length, "character")],
-    ["Cited by", drawer.cited_by && citationBadges(drawer)],
+    [
+      "Cited by",
+      drawer.cited_by ? citationBadges(drawer) : lacksEvidence() && "This hub cannot tell",
+    ],
   ]);
 }
 
