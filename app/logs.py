@@ -26,3 +26,8 @@ def configure_logging() -> None:
     # Other libraries' messages can quote a query or a token, so they are dropped.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger("uvicorn").addHandler(_UvicornWarnings(logging.WARNING))
+
+
+def discard_logging() -> None:
+    """For a command that prints a report. By default, structlog would write into that."""
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.models.errors import SetupError
-from app.models.provenance import NAME_RULE, is_provenance_name
+from app.models.provenance import NAME_RULE, is_provenance_name, is_unexpanded_variable
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -96,6 +96,8 @@ def device(
 
     if not (is_provenance_name(name) and is_provenance_name(agent)):
         raise SetupError(f"The device and the agent must each be {NAME_RULE}")
+    if any(map(is_unexpanded_variable, wing or ())):
+        raise SetupError("--wing holds a variable that was not expanded. Name the wings.")
     secret = load_settings().secrets().get("device_token_secret")
     if secret is None:
         raise SetupError(

@@ -78,7 +78,7 @@ def report_access(status_answer: Envelope, report: Report) -> None:
 
 
 def _report_hub(hub: _Hub, report: Report) -> None:
-    extension = f"extension {hub.extension}" if hub.extension else "no extension"
+    extension = f"extension {hub.extension}" if hub.extension else "no extension in use"
     report.ok("hub", f"MemPalace {hub.version}, {extension}{', tuned' if hub.tuned else ''}")
     for problem in hub.problems:
         (report.warn if hub.healthy else report.fail)("hub", problem)
@@ -98,9 +98,19 @@ def _report_modes(status: _Status, report: Report) -> None:
             report.warn(name, " ".join(mode.limits))
         else:
             report.ok(name, "full")
-    if not status.hub.extension and any(mode.limits for mode in status.modes.values()):
+    if status.hub.extension or status.hub.problems:  # a problem comes with its own remedy
+        return
+    if status.access is None:
         report.warn(
-            "hub", "To lift these limits, stop this hub and run `mempalace-gateway hub` instead."
+            "gateway",
+            "It is older than this command, and takes a newer extended hub for a stock one. "
+            "Upgrade the gateway and restart it, then ask again.",
+        )
+    elif any(mode.limits for mode in status.modes.values()):
+        report.warn(
+            "hub",
+            "To lift these limits, stop this hub and run `mempalace-gateway hub --palace DIR` "
+            "instead.",
         )
 
 
@@ -111,7 +121,8 @@ def _examine_wings(ask: Ask, status: _Status, private_wings: WingList, report: R
         page = ask("wings", {"cursor": cursor})
         wings += page["results"]
     if wings:
-        report.ok("palace", f"{len(wings)} wings, {sum(wing['count'] for wing in wings):,} rows")
+        rows = sum(wing["count"] for wing in wings)
+        report.ok("palace", f"{len(wings)} wing{'s' * (len(wings) > 1)}, {rows:,} rows")
     elif status.access and status.access.limited:
         report.warn("palace", "It has no wing that you may read. Check the names in your limits.")
     else:

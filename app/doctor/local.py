@@ -18,6 +18,7 @@ from app.factory import hub_options
 from app.hub.connection import Hub
 from app.hub.discovery import default_palace, embeds_with_default_model, missing_model_files
 from app.hub.supervisor import require_core
+from app.logs import discard_logging
 from app.models.errors import GatewayError, SetupError
 from app.models.provenance import Provenance
 from app.modes.catalog import MODES
@@ -49,23 +50,22 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
 
 
 def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
-    async def answer(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
-        try:
-            reply = await Pipeline(hub).answer(MODES[mode], arguments, Delivery(Provenance()))
-        finally:
-            await hub.close()
-        return reply.envelope.model_dump()
+    discard_logging()
+    hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
+    pipeline = Pipeline(hub)
 
     def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return asyncio.run(answer(mode, arguments))
+        reply = runner.run(pipeline.answer(MODES[mode], arguments, Delivery(Provenance())))
+        return reply.envelope.model_dump()
 
-    try:
-        status = ask("status", {})
-    except GatewayError as error:
-        report.fail("hub", f"{error.code}: {error.detail}")
-    else:
-        examine_answers(ask, status, report, settings.private_wings)
+    with asyncio.Runner() as runner:
+        try:
+            runner.run(hub.is_ready())  # our first call is slow, and would look like a busy hub
+            examine_answers(ask, ask("status", {}), report, settings.private_wings)
+        except GatewayError as error:
+            report.fail("hub", f"{error.code}: {error.detail}")
+        finally:
+            runner.run(hub.close())
 
 
 def _examine_start(settings: Settings, report: Report) -> None:

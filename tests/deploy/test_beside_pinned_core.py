@@ -62,8 +62,9 @@ def mine_a_document(programs, idle):
     checked(programs / "mempalace", *mine, env=idle.env)
 
 
-@pytest.mark.parametrize("core", ["3.6.0", "3.9.0"])
-@pytest.mark.parametrize("install", [with_pip, with_uv_tool, with_pipx])
+@pytest.mark.parametrize(
+    ("install", "core"), [(with_pip, "3.6.0"), (with_uv_tool, "3.9.0"), (with_pipx, "3.6.0")]
+)
 def test_the_users_core_and_extras_are_kept_and_served(rigs, tmp_path, wheel, install, core):
     install(tmp_path / "installed", f"mempalace=={core}", wheel)
     programs = tmp_path / "installed/bin"

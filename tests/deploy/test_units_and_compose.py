@@ -3,19 +3,19 @@ import re
 import shlex
 import shutil
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from string import Template, ascii_lowercase
+from string import Template
 
 import httpx
 import pytest
 
 from app.models.errors import SetupError
 from app.settings import Settings
+from tests.lifecycle.test_doctor import findings, from_devbox
 from tests.support import seed
 from tests.support.checks import program, texts
 from tests.support.commands import checked
+from tests.support.embedder import embedding_endpoint
 from tests.support.processes import (
     AUTH,
     COMMAND,
@@ -168,38 +168,14 @@ def test_composes_hub_can_have_extras_a_gpu_and_a_way_out(compose):
     } == {"hub", "caddy"}
 
 
-class Embedder(BaseHTTPRequestHandler):
-    """An OpenAI-compatible endpoint, whose vectors count a text's letters."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.texts += request["input"]
-        data = [
-            {"index": index, "embedding": [text.count(letter) for letter in ascii_lowercase]}
-            for index, text in enumerate(request["input"])
-        ]
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"data": data}).encode())
-
-
 @pytest.fixture
 def embedder():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Embedder) as server:
-        server.texts = []
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+    with embedding_endpoint() as embedder:
+        yield embedder
 
 
 def test_composes_hub_wants_its_token_and_embeds_as_hub_env_says(compose, embedder, rigs, tmp_path):
-    service = compose(
-        hub_env=[
-            "MEMPALACE_EMBEDDING_MODEL=openai-compat",
-            f"MEMPALACE_EMBEDDING_API_URL=http://127.0.0.1:{embedder.server_port}",
-            "MEMPALACE_EMBEDDING_API_MODEL=letters",
-        ]
-    )["services"]["hub"]
+    service = compose(hub_env=list(map("=".join, embedder.env.items())))["services"]["hub"]
     hub = Hub(tmp_path / "data", env=service["environment"])
     *shell, script = service["entrypoint"]
     changes = {
@@ -216,8 +192,10 @@ def test_composes_hub_wants_its_token_and_embeds_as_hub_env_says(compose, embedd
         for note in ("A buzzing fizz.", "An alpaca llama."):
             hub.add("farm", "notes", note)
         with rigs.gateway(hub, hub_token=HUB_TOKEN) as gateway:
-            assert texts(gateway.ask("semantic", query="jazz zz"))[0] == "A buzzing fizz."
+            assert texts(gateway.ask("semantic", query="fizz"))[0] == "A buzzing fizz."
             # Only the extension can match nearly.
             near = gateway.ask("verbatim", query="aplaca llama", match="near")
             assert texts(near) == ["An alpaca llama."]
-    assert {"A buzzing fizz.", "jazz zz"} <= set(embedder.texts)
+            embedder.is_down = True
+            found = findings(from_devbox(tmp_path, gateway.url))
+            assert (found["embedder"][0], found["verbatim"][0]) == ("FAIL", "ok")

@@ -5,6 +5,7 @@ import pytest
 import typer.main
 
 from app.cli.ask import commands
+from app.contract.records import sha256_of
 from app.modes.catalog import MODES
 from tests.support import seed
 from tests.support.checks import codes, texts
@@ -23,11 +24,14 @@ def ask(extended, tmp_path):
 
 
 def test_there_is_a_command_for_each_mode_with_its_parameters():
+    # Accepted only so that prompts written for the core work.
+    the_cores = {"context", "offset", "cli_compatible"}
+    the_cores |= {"candidate_strategy", "query_task", "include_media"}
     for name, command in typer.main.get_group(commands).commands.items():
         missing = MODES[name].request.model_fields.keys() - {
             option.name for option in command.params
         }
-        assert missing <= {"context", "offset"}
+        assert missing <= ({"drawers", "facts"} if name == "holds" else the_cores)
     assert typer.main.get_group(commands).commands.keys() == MODES.keys()
 
 
@@ -43,12 +47,40 @@ def test_there_is_a_command_for_each_mode_with_its_parameters():
         (["temporal", "--since", "2020-01-05", "--before", "2020-01-06"], "person 4"),
         (["wake-up", "--wing", "busy", "--max-chars", "2000"], seed.DECISIONS[0]),
         (["diary", "pi", "--last-n", "1"], seed.REPLAYED_ENTRY),
+        (["tunnels", "--wing", "billing"], "same parser"),
     ],
 )
 def test_readable_by_default(ask, arguments, expected):
     done = ask(*arguments)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith(f"# Memory: {arguments[0]}") and expected in done.stdout
+
+
+def test_a_file_is_found_by_its_writer_and_read_from_a_preview(ask):
+    options = "--by-agent", "miner", "--view", "preview", "--json"
+    found = json.loads(ask("semantic", "failover procedure", *options).stdout)["results"]
+    assert {result["source"]["added_by"] for result in found} == {"miner@synlig"}
+    assert "excerpt" in found[0] and "sha256" not in found[0]
+    whole = ask("source", found[0]["ref"]).stdout
+    assert all(line in whole for line in ("Line 1: the failover", "Line 45: the rollback"))
+
+
+def test_holds_reads_a_file_or_standard_input_within_the_callers_wings(ask, tmp_path):
+    notes = (seed.REDIS_NOTE, seed.SPACED_NOTE, "Never filed.")
+    items = json.dumps({"drawers": [{"sha256": sha256_of(note)} for note in notes]})
+    (tmp_path / "items.json").write_text(items, encoding="utf-16")  # as PowerShell's > does
+    answer = json.loads(ask("holds", "items.json", "--json").stdout)
+    assert [result["held"] for result in answer["results"]] == [True, True, False]
+    limited = ask("holds", "-", input=items, MEMPALACE_WINGS="bill*").stdout
+    assert (limited.count("- held"), limited.count("- not held")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "naming"),
+    [("", "not valid JSON"), ("[]", "a JSON object"), ('{"drawers": [{"sha256": "a"}]}', "sha256")],
+)
+def test_a_mistake_in_the_file_for_holds_is_named(ask, text, naming):
+    assert_refused(ask("holds", "-", input=text), naming)
 
 
 def test_control_characters_are_harmless_and_json_still_holds_them(ask, extended):

@@ -13,7 +13,7 @@ from app.devbox.merge import merge
 from app.models.errors import SetupError
 from tests.support.commands import assert_refused, run
 from tests.support.processes import TOKEN
-from tests.support.release_source import run_in_release
+from tests.support.release import run_in_release
 
 URL = "https://memory.example.com"
 HUB_URL = "https://hub.example.com"

@@ -50,6 +50,7 @@ def join(gateway, folder, memory):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
 
 
+@pytest.mark.slow
 def test_joining_twice_makes_no_duplicate(gateway, tmp_path):
     memory = {"diary": [*DIARY, DIARY[0]], "facts": [OPEN, CLOSED]}
     for entries, facts in ((130, 2), (0, 0)):

@@ -4,12 +4,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.doctor.answers import examine_answers, report_access
+from app.contract.places import GRAPH_FILE
+from app.doctor.answers import examine_answers
 from app.doctor.files import examine_files
 from app.doctor.report import Report
+from app.extension.preflight import facts_in
 from app.hub.discovery import MODEL_FILES, MODEL_FOLDER
+from app.web.tokens import new_device_token
 from tests.support.commands import checked, run
 from tests.support.processes import TOKEN, Hub, free_port, old_python
+from tests.support.tokens import DEVICE_SECRET
 from tests.support.wire import answering, tool_call
 
 
@@ -35,8 +39,8 @@ def on_primary(hub, *options, **variables):
     return run(hub.home, "doctor", *options, env=hub.env, GATEWAY_TOKEN=TOKEN, **variables)
 
 
-def from_devbox(folder, url, token=TOKEN):
-    return run(folder, "doctor", "--url", url, MEMPALACE_GATEWAY_TOKEN=token)
+def from_devbox(folder, url, token=TOKEN, **variables):
+    return run(folder, "doctor", "--url", url, MEMPALACE_GATEWAY_TOKEN=token, **variables)
 
 
 def test_a_healthy_hub_and_what_its_modes_can_do(stock, extended):
@@ -53,6 +57,7 @@ def test_settings_and_versions(stock, tmp_path):
     assert "GATEWAY_HUB_VERSION" in failures(pinned)["hub"]
 
 
+@pytest.mark.slow
 def test_a_palace_that_is_missing_or_empty(tmp_path):
     hub = Hub(tmp_path, extended=True)
     assert "no palace" in failures(on_primary(hub, "--palace", hub.palace))["palace"]
@@ -106,20 +111,29 @@ def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
     hub.env["MEMPALACE_PALACE_PATH"] = str(hub.palace)
     fact = {"subject": "Kim Lee", "predicate": "owns", "object": "billing"}
     request = json.dumps(tool_call("mempalace_kg_add", **fact))
-    checked(old_python("3.6.0"), "-m", "mempalace.mcp_server", input=request, env=hub.env)
+    agents_server = old_python("3.6.0"), "-m", "mempalace.mcp_server"
+    checked(*agents_server, input=request, env=hub.env)
     with hub:
         done = on_primary(hub)
         assert "--palace" in failures(done)["graph"] and "kim_lee owns billing" in done.stdout
         hub.write("kg_add", subject="kim_lee", predicate="owns", object="billing")
         assert failures(on_primary(hub)) == {}
+    later = json.dumps(tool_call("mempalace_kg_add", **fact | {"object": "payroll"}))
+    checked(*agents_server, "--palace", hub.palace, input=later, env=hub.env)
+    assert ("kim_lee", "owns", "payroll") in facts_in(hub.palace / GRAPH_FILE)
 
 
+@pytest.mark.slow
 def test_a_damaged_graph_is_named_and_the_remedy_works(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path / "my home")
     for file in hub.palace.glob("knowledge_graph.sqlite3*"):
         file.write_text("damaged" * 1000)
     done = on_primary(hub, "--palace", hub.palace)
     assert "damaged (file is not a database)" in failures(done)["graph"] and not done.stderr
+    with hub:
+        done = on_primary(hub, "--palace", hub.palace)
+        assert failures(done).keys() == {"graph", "hub"} and not done.stderr
+        assert findings(done)["embedder"][0] == "ok"
     checked("sh", "-ec", next(line for line in done.stdout.splitlines() if " mv " in line))
     with hub:
         hub.write("kg_add", subject="a", predicate="b", object="c")
@@ -148,14 +162,16 @@ def test_what_a_status_says_of_the_hub_is_shown(extended, capsys, hub, line):
     assert line in capsys.readouterr().out
 
 
-def test_a_callers_limits_are_shown(extended, capsys):
-    status = extended.gateway.ask("status")
-    status["results"][0]["access"] = {
-        "limited": True,
-        "token_wings": ["work-*", "shared"],
-        "header_wings": ["work-api"],
-        "unsourced_facts": "hidden",
-    }
-    report_access(status, Report())
-    shown = capsys.readouterr().out
-    assert "only work-*, shared;" in shown and "to work-api;" in shown and "hidden" in shown
+def test_a_callers_limits_are_shown(rigs, extended, tmp_path):
+    token, _ = new_device_token(DEVICE_SECRET, "box", "pi", 1, ["bill*", "shared"])
+    with rigs.gateway(
+        extended.hub, device_token_secret=DEVICE_SECRET, private_wings="vault"
+    ) as gateway:
+        limited = findings(from_devbox(tmp_path, gateway.url, token, MEMPALACE_WINGS="billing"))
+        shared = findings(from_devbox(tmp_path, gateway.url))
+    assert limited["access"][1] == (
+        "the token reads only bill*, shared; X-Wings narrows requests to billing; "
+        "facts with no known source are hidden"
+    )
+    assert limited["palace"][1].startswith("1 wing, ")
+    assert shared["access"][1].startswith("every wing but the private ones")

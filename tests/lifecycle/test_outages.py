@@ -109,6 +109,7 @@ def test_a_burst_that_the_hub_would_reset_all_gets_through(stock):
     assert asyncio.run(burst()) == {200: 200}
 
 
+@pytest.mark.slow
 def test_a_hub_with_a_token(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("3.11.0", tmp_path, env={"MEMPALACE_MCP_HTTP_TOKEN": HUB_TOKEN})
     with hub, rigs.gateway(hub) as without, rigs.gateway(hub, hub_token=HUB_TOKEN) as with_token:
@@ -116,6 +117,7 @@ def test_a_hub_with_a_token(rigs, tmp_path):
         assert works(with_token)
 
 
+@pytest.mark.slow
 def test_a_hub_replaced_by_another_version_is_noticed(rigs, tmp_path):
     new, _ = rigs.seeded_hub("extended", tmp_path / "new")
     old = Hub(tmp_path / "old", python=old_python("3.6.0"), port=new.port)

@@ -11,7 +11,7 @@ from tests.support.commands import assert_refused, run
 from tests.support.processes import Hub, Process, free_port, old_python, wait_until
 
 
-@pytest.mark.parametrize("core", ["3.6.0", "3.9.0"])
+@pytest.mark.parametrize("core", ["3.6.0", "3.11.0"])  # only the second registers
 def test_a_stock_hub_is_used_and_none_is_started_beside_it(rigs, core):
     hub = rigs[core].hub
     with rigs.gateway(palace=hub.palace, env=hub.env) as gateway:

@@ -5,11 +5,12 @@ import subprocess
 from tests.support.processes import COMMAND, clean_environment
 
 
-def run(folder, *arguments, env=None, **variables):
+def run(folder, *arguments, env=None, input=None, **variables):
     return subprocess.run(
         [COMMAND, *map(str, arguments)],
         env=(env or clean_environment()) | {name: str(value) for name, value in variables.items()},
         cwd=folder,
+        input=input,
         capture_output=True,
         text=True,
         timeout=120,

@@ -7,7 +7,8 @@ import sys
 from filelock import FileLock
 
 from tests.support.checks import program, skip_unless_in_ci
-from tests.support.processes import CACHE, ROOT, Gateway, Hub
+from tests.support.commands import checked
+from tests.support.processes import CACHE, ROOT, Gateway, Hub, clean_environment
 
 RELEASE = "c493158"
 # With the release on PYTHONPATH, this is its `mempalace-gateway` command.
@@ -29,14 +30,20 @@ def released_environment():
     return {"PYTHONPATH": str(folder)}
 
 
+def run_in_release(folder, *arguments, **variables):
+    """What Python prints when run with the release's `app` package in place of ours."""
+    env = clean_environment() | variables | released_environment()
+    return checked(sys.executable, "-P", *arguments, cwd=folder, env=env).stdout
+
+
 def released_gateway(folder, hub, **settings):
     """Not yet started."""
     return _from_release(Gateway(folder, hub, **settings))
 
 
-def released_hub(home):
+def released_hub(home, **options):
     """The release's `mempalace-gateway hub` for the palace in `home`, not yet started."""
-    return _from_release(Hub(home, extended=True))
+    return _from_release(Hub(home, extended=True, **options))
 
 
 def _from_release(server):

@@ -9,9 +9,9 @@ from app.models.provenance import Provenance
 from app.web.exchange import Exchange
 from app.web.tokens import AUDIENCE_WITH_WINGS, Keyring, new_device_token
 from tests.support.checks import assert_problem, assert_stamped
-from tests.support.commands import run
+from tests.support.commands import assert_refused, run
 from tests.support.processes import TOKEN
-from tests.support.release_source import run_in_release
+from tests.support.release import run_in_release
 from tests.support.tokens import DEVICE_SECRET, METRICS_TOKEN, PREVIOUS_TOKEN
 
 CLAIMS = {
@@ -84,6 +84,22 @@ def test_a_device_token_from_the_command_replaces_the_headers(keyed, tmp_path):
     assert (provenance["device"], provenance["agent"]) == ("devbox-2", "codex")
 
 
+def test_a_token_from_the_command_reads_only_its_wings(keyed, tmp_path):
+    def make(*options):
+        secrets = {"GATEWAY_TOKEN": TOKEN, "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET}
+        return run(tmp_path, "token", "device", "box", "--agent", "pi", *options, **secrets)
+
+    token = make("--wing", "bill*", "--wing", "My-Project").stdout.strip()
+    assert {wing["wing"] for wing in get(keyed, token).json()["results"]} == {
+        "billing",
+        "my_project",
+    }
+    for mistake in ("", "a*b", "$WING"):
+        refused = make("--wing", mistake)
+        assert_refused(refused, "--wing")
+        assert refused.stdout == ""
+
+
 def test_a_released_device_token_still_opens(keyed):
     assert get(keyed, RELEASED_TOKEN).headers["x-provenance-device"] == "box"
 
@@ -102,8 +118,8 @@ def test_device_tokens_are_off_by_default(stock, tmp_path):
 def test_a_token_carries_its_wings(given, admitted):
     token, _ = new_device_token(DEVICE_SECRET, "box", "pi", 1, given)
     exchange = Exchange(Provenance(), "/v1/wings")
-    Keyring({}, DEVICE_SECRET, ()).admit([f"Bearer {token}"], exchange)
-    assert (exchange.token_wings, exchange.provenance.trust) == (admitted, "verified")
+    wings = Keyring({}, DEVICE_SECRET, ()).admit([f"Bearer {token}"], exchange)
+    assert (wings, exchange.provenance.trust) == (admitted, "verified")
 
 
 @pytest.mark.parametrize("wings", [[], [" "], ["a*b"]])
