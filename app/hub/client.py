@@ -13,7 +13,7 @@ from app import __version__
 from app.contract.tools import CLIENT_NAME
 from app.hub import failures
 from app.hub.budget import Budget
-from app.hub.tools import READ_TOOLS
+from app.hub.tools import READ_TOOLS, CoreTool
 from app.models.errors import GatewayError, HubUnavailable, Overloaded
 
 if TYPE_CHECKING:
@@ -190,4 +190,6 @@ def _unwrap(body: bytearray, tool: str | None) -> dict[str, Any]:
     for failure in map(failures.from_tool_error, map(str, item_errors)):
         if not isinstance(failure, failures.NoSuchDrawer):
             raise failure
+    if tool not in set(CoreTool):  # or an empty text would pass for the extension's empty answer
+        raise failures.garbled()
     return payload

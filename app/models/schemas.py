@@ -1,7 +1,8 @@
-"""The request models as plain JSON Schema, for the OpenAPI document, MCP tools and `ask`."""
+"""Requests and results as plain JSON Schema, for the OpenAPI document, MCP tools and `ask`."""
 
 from typing import Any
 
+from app.models import results
 from app.models.requests import Request
 
 Schema = dict[str, Any]
@@ -41,3 +42,13 @@ def _plain(schema: Schema) -> Schema:
     if "const" in plain:
         plain["enum"] = [plain.pop("const")]
     return plain
+
+
+def allow_compact_results(definitions: dict[str, Schema]) -> None:
+    """Changes the schemas of results so that they require no field that a view can leave out."""
+    for name, definition in definitions.items():
+        if hasattr(results, name) and "required" in definition:
+            properties = definition["properties"]
+            nullable = {k for k, v in properties.items() if {"type": "null"} in v.get("anyOf", ())}
+            optional = nullable | {"sha256", "copies", "drawer_id"}
+            definition["required"] = [k for k in definition["required"] if k not in optional]

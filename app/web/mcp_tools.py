@@ -7,7 +7,7 @@ from mcp.types import Tool, ToolAnnotations
 
 from app.models.errors import NotFound, ReadOnly, quote
 from app.models.requests import Request
-from app.models.schemas import Schema, arguments_schema
+from app.models.schemas import Schema, allow_compact_results, arguments_schema
 from app.modes.catalog import MODES
 from app.modes.mode import Mode
 
@@ -82,8 +82,7 @@ def _for_a_model(parameter: Schema) -> Schema:
 
 def _output_schema(mode: Mode) -> Schema:
     schema: Schema = _without_prose(mode.envelope.model_json_schema(mode="serialization"))
-    for definition in schema["$defs"].values():
-        definition.pop("required", None)  # the compact view leaves fields out
+    allow_compact_results(schema["$defs"])
     return schema
 
 

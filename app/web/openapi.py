@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 from app import __version__
 from app.models.errors import NotFound, Problem
 from app.models.provenance import NAME_RULE
-from app.models.schemas import Schema, arguments_schema
+from app.models.schemas import Schema, allow_compact_results, arguments_schema
 from app.modes.mode import Mode
 from app.web.guard import DOCS_ASSETS
 
@@ -97,6 +97,7 @@ def add_docs(app: FastAPI, root_path: str) -> None:
         [(Problem, "serialization")], ref_template="#/components/schemas/{model}"
     )
     document["components"]["schemas"] |= problem["$defs"]
+    allow_compact_results(document["components"]["schemas"])
     document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
 
     @app.get("/openapi.json")

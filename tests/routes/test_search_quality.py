@@ -52,9 +52,6 @@ def _rows():
     for number in range(5):
         text = f"Receipt {number} for the accountant, about the home office."
         yield row(text, "errors", filed_at=f"2025-06-15T1{number}:00:00", source_file="/a/tax.md")
-    for day, month in (("Monday", "02"), ("Friday", "09"), ("Sunday", "05")):
-        text = f"The weekly release goes out on {day}."
-        yield row(text, "cadence", authored_at=f"2024-{month}-01T00:00:00")
 
 
 @pytest.fixture(scope="module")
@@ -112,11 +109,6 @@ def test_a_narrow_scope_gives_all_that_it_has_however_far_from_the_query(gateway
     assert len(answer["results"]) == 5 or not (gateway.hub.extended or answer["complete"])
 
 
-def test_prefer_recent_goes_by_when_it_was_authored(gateway):
-    answer = gateway.ask("semantic", query="weekly release day", wing="cadence", prefer="recent")
-    assert [text.split()[-1] for text in texts(answer)] == ["Friday.", "Sunday.", "Monday."]
-
-
 def test_the_cursor_pages_through_the_best_hundred_once_each(gateway):
     found = gateway.every("semantic", query="deploy error", wing="errors", limit=40)
     assert len({result["ref"] for result in found}) == len(found) == 100
@@ -127,12 +119,33 @@ def test_a_file_that_nothing_comes_from_is_named(gateway):
     assert answer["results"] == [] and "unknown_file" in codes(answer)
 
 
-@pytest.mark.parametrize("extended", [True, False], ids=["extended", "stock"])
-def test_a_palace_that_measures_l2_scores_by_the_cosine_too(rigs, tmp_path, extended):
-    hub = Hub(tmp_path, extended=extended)
-    file_rows(hub, [row(STALE, "w"), row("Knead the dough, and let it rise.", "w")], space="l2")
-    with hub, rigs.gateway(hub) as gateway:
-        same, unrelated = gateway.ask("semantic", query=STALE, max_distance=3)["results"]
-        assert same["score"] > 0.99 and unrelated["score"] < 0.15
-        assert texts(gateway.ask("semantic", query=STALE, max_distance=0.5)) == [STALE]
-        assert len(gateway.ask("semantic", query=STALE, max_distance=1.3)["results"]) == 2
+@pytest.fixture(scope="module")
+def home_with_l2(tmp_path_factory):
+    """Small, so that the core's approximate index misses nothing."""
+    hub = Hub(tmp_path_factory.mktemp("l2"))
+    rows = [row(STALE, "w"), row("Knead the dough, and let it rise.", "w")]
+    for day, month in (("Monday", "02"), ("Friday", "09"), ("Tuesday", "05")):
+        text = f"The weekly release goes out on {day}."
+        rows.append(row(text, "cadence", authored_at=f"2024-{month}-01T00:00:00"))
+    file_rows(hub, rows, space="l2")
+    return hub.home
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["extended", "stock"])
+def small(request, rigs, home_with_l2):
+    with Hub(home_with_l2, extended=request.param) as hub, rigs.gateway(hub) as gateway:
+        yield gateway.with_its_index()
+
+
+def test_a_palace_that_measures_l2_scores_by_the_cosine_too(small):
+    def within(distance):
+        return small.ask("semantic", query=STALE, wing="w", max_distance=distance)
+
+    same, unrelated = within(3)["results"]
+    assert same["score"] > 0.99 and unrelated["score"] < 0.15
+    assert texts(within(0.5)) == [STALE] and len(within(1.3)["results"]) == 2
+
+
+def test_prefer_recent_goes_by_when_it_was_authored(small):
+    answer = small.ask("semantic", query="weekly release", wing="cadence", prefer="recent")
+    assert [text.split()[-1] for text in texts(answer)] == ["Friday.", "Tuesday.", "Monday."]

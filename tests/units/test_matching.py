@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from app.extension.probe import Probe
+from app.extension.storage.pieces import Pieces
 from app.matching.forms import compose, lower, squeeze
 from app.matching.needle import Needle
 
@@ -68,13 +68,14 @@ def mistyped(draw, text):
 
 @given(st.data(), st.text(AWKWARD + "mnopqrstuvwxyz", min_size=1, max_size=30), st.booleans())
 @settings(max_examples=1000)
-def test_however_a_match_is_stored_and_cut_some_chunk_passes_the_probe(data, query, near):
+def test_however_a_match_is_stored_and_cut_some_chunk_holds_a_piece(data, query, near):
     assume(query.strip())
     stored = data.draw(mistyped(query)) if near else query
     stored = unicodedata.normalize(data.draw(st.sampled_from(["NFC", "NFD"])), stored)
     stored = data.draw(st.sampled_from([stored, stored.replace("K", "\u212a"), query]))
     needle = Needle(query, near=near)
     assume(needle.score(stored) is not None)
-    probe, edge = Probe.of(needle), data.draw(st.integers(0, len(stored)))
-    assert probe.admits(stored[:edge]) or probe.admits(stored[edge:])
-    assert probe.run in stored
+    pieces, edge = Pieces.of(needle, chunk_chars=800), data.draw(st.integers(0, len(stored)))
+    chunks = [lower(chunk) if near else chunk for chunk in (stored[:edge], stored[edge:])]
+    assert not pieces.texts or any(piece in chunk for piece in pieces.texts for chunk in chunks)
+    assert pieces.run in stored

@@ -71,7 +71,7 @@ def test_a_bug_is_a_stamped_500_that_gives_nothing_away(stock, monkeypatch, caps
     def broken(*_):
         raise ValueError("xylophone")
 
-    monkeypatch.setattr("app.modes.pipeline.enclose", broken)
+    monkeypatch.setattr("app.modes.pipeline.build_envelope", broken)
     with wired(stock.hub) as (client, _):
         response = client.get("/v1/wings")
     logged = capsys.readouterr().out

@@ -114,17 +114,17 @@ class CoreSearch:
         results = _each_text_once(results, self.session)
         may_tell = filters.may_tell_of_cut(self.scope, wing)
         if len(results) < wanted and may_tell and path is None:
-            rest = await self.session.if_time_allows(self._rest_of_a_small_scope(wing, results))
+            rest = await self.session.if_time_allows(self._rest_of(self.scope, wing, results))
             if rest is not None:
                 return _List(_each_text_once(results + rest, self.session), False, may_lack=False)
         return _List(results, ranking.has_more, may_tell and (ranking.has_more or is_stitched))
 
-    async def _rest_of_a_small_scope(
-        self, wing: str | None, results: list[_Result]
+    async def _rest_of(
+        self, scope: Scope, wing: str | None, results: list[_Result]
     ) -> list[_Result] | None:
         """The core's index is approximate, and its dates apply after ranking, so it can miss
         drawers even in a small scope. They come last, unranked. None if the scope is too large."""
-        scope, window = self.scope, filters.window_for_core(self.scope)
+        window = filters.window_for_core(scope)
         is_narrow = wing or filters.for_core(scope.room) or window
         if not is_narrow or self.query.by_core or self._limits_distance or self._is_late():
             return None
@@ -222,7 +222,10 @@ class CoreSearch:
         for _, name, room in sorted(rooms) if 1 < len(rooms) <= MAX_ROOMS_ASKED else ():
             if not self._is_late():
                 scope = replace(self.scope, room=room)
-                results += await self._results(await self._ranking(scope, name, path, wanted))
+                found = await self._results(await self._ranking(scope, name, path, wanted))
+                if len(found) < wanted and path is None:
+                    found += await self._rest_of(scope, name, found) or []
+                results += found
         return sorted(results, key=_similarity, reverse=True)
 
     async def _with_copies(self, hit: CoreHit, drawer: StoredDrawer) -> _Result:
