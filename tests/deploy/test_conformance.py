@@ -17,7 +17,9 @@ from tests.support.text import replaced
 SUITE_VERSION = "0.2.0-alpha.12"  # the 0.1 releases do not know the 2026 protocol
 OLD, NEW = "2025-11-25", "2026-07-28"
 # The suite calls tools by fixed names, without arguments. Ours that then answer, and refuse:
-OUR_TOOLS = {"test_simple_text": "mempalace_list_wings", "test_error_handling": "mempalace_search"}
+OUR_TOOLS = {"test_simple_text": "mempalace_list_wings"} | dict.fromkeys(
+    ["test_error_handling", "test_streaming_elicitation", "test_logging_tool"], "mempalace_search"
+)
 # Checks that need prompts, resources, or a tool that asks the client for sampling.
 NOT_APPLICABLE = {
     "sep-2549-prompts-list-caching-hints",

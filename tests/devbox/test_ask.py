@@ -24,14 +24,11 @@ def ask(extended, tmp_path):
 
 
 def test_there_is_a_command_for_each_mode_with_its_parameters():
-    # Accepted only so that prompts written for the core work.
-    the_cores = {"context", "offset", "cli_compatible"}
-    the_cores |= {"candidate_strategy", "query_task", "include_media"}
     for name, command in typer.main.get_group(commands).commands.items():
-        missing = MODES[name].request.model_fields.keys() - {
-            option.name for option in command.params
-        }
-        assert missing <= ({"drawers", "facts"} if name == "holds" else the_cores)
+        request = MODES[name].request
+        missing = request.model_fields.keys() - {option.name for option in command.params}
+        in_the_file = {"drawers", "facts"} if name == "holds" else set()
+        assert missing <= {"context", "offset", *request.unlisted, *in_the_file}
     assert typer.main.get_group(commands).commands.keys() == MODES.keys()
 
 

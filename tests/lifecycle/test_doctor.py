@@ -48,7 +48,7 @@ def test_a_healthy_hub_and_what_its_modes_can_do(stock, extended):
     assert {verdict for verdict, _ in full.values()} == {"ok"}
     assert {"gateway", "core", "settings", "hub", "verbatim", "palace", "embedder"} < full.keys()
     plain = findings(on_primary(stock.hub, GATEWAY_HUB_URL=stock.hub.url))
-    assert (plain["semantic"][0], plain["verbatim"][0]) == ("ok", "warn")
+    assert (plain["recall"][0], plain["verbatim"][0]) == ("ok", "warn")
 
 
 def test_settings_and_versions(stock, tmp_path):
@@ -79,7 +79,8 @@ def test_a_missing_model_a_broken_one_and_a_graph_left_at_home(rigs, tmp_path):
     for name in MODEL_FILES:
         (tmp_path / MODEL_FOLDER / name).write_text("damaged")
     with hub:
-        assert failures(on_primary(hub, GATEWAY_HUB_URL=hub.url)).keys() == {"embedder"}
+        failed = failures(on_primary(hub, GATEWAY_HUB_URL=hub.url))
+        assert failed.keys() == {"hub", "embedder"} and "embed" in failed["hub"]
     for file in hub.palace.glob("knowledge_graph.sqlite3*"):
         shutil.move(file, tmp_path / ".mempalace")
     assert "graph" in failures(on_primary(hub, "--palace", hub.palace))

@@ -48,7 +48,7 @@ def test_todays_gateway_names_a_released_hub_and_follows_each_swap(rigs, hubs, t
             assert "protocol 1" in problem and "restart the hub" in problem
             assert status["modes"]["verbatim"]["support"] == "partial"
             on_either_side = (
-                on_primary(released, "--palace", released.palace),
+                on_primary(todays, "--palace", todays.palace),
                 from_devbox(tmp_path, gateway.url),
             )
             for done in on_either_side:
