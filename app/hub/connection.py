@@ -56,7 +56,11 @@ class Hub:
         self._client = HubClient(observe)
         self._lanes = Lanes()
         self._monitor = Monitor(
-            self._client, options.locate, options.pinned_version, options.timeout_s
+            self._client,
+            self._lanes.one_at_a_time,
+            options.locate,
+            options.pinned_version,
+            options.timeout_s,
         )
         self._names = RememberedNames()
 

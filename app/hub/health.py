@@ -14,6 +14,7 @@ from app.hub.budget import Budget
 from app.hub.capabilities import Capabilities
 from app.hub.client import Endpoint, HubClient
 from app.hub.failures import HubChanged, NoSuchDrawer, naming_the_log
+from app.hub.lanes import Lane
 from app.hub.tools import CoreTool
 from app.models.errors import GatewayError, HubUnavailable
 
@@ -47,6 +48,7 @@ class Monitor:
     def __init__(
         self,
         client: HubClient,
+        one_at_a_time: Lane,
         locate: Callable[[], Endpoint],
         pinned_version: str | None,
         timeout_s: float,
@@ -57,6 +59,7 @@ class Monitor:
         self.prompt_s = min(PROMPT_S, timeout_s / 4)
         self._life_s = min(LIFE_S, timeout_s / 2)
         self._client = client
+        self._one_at_a_time = one_at_a_time
         self._locate = locate
         self._pinned_version = pinned_version
         self._check: asyncio.Task[None] | None = None
@@ -133,20 +136,30 @@ class Monitor:
         try:
             async with asyncio.timeout(TRIAL_S):
                 hub = await self.fetch_capabilities(budget)
-                read: tuple[str, dict[str, object]] = (
-                    CoreTool.GET_DRAWER,
-                    {"drawer_id": NO_SUCH_NAME},
-                )
-                if hub.capabilities.offers(tools.Feature.DRAWERS):
-                    read = tools.FETCH.name, {"ids": []}
                 with suppress(NoSuchDrawer, HubChanged):
-                    await self._client.call(hub.endpoint, *read, budget)
+                    await self._read_something(hub, budget)
         except TimeoutError:
             return
         except GatewayError as error:
             self._conclude(Health.DOWN, error)
         else:
             self._conclude(Health.BUSY if self._says_it_is_writing() else Health.UP)
+
+    async def _read_something(self, hub: KnownHub, budget: Budget) -> None:
+        def call(tool: str, **arguments: object) -> Awaitable[object]:
+            return self._client.call(hub.endpoint, tool, arguments, budget)
+
+        if hub.capabilities.offers(tools.Feature.DRAWERS):
+            await call(tools.FETCH.name, ids=[])
+        elif hub.capabilities.overlaps_reads:
+            await call(CoreTool.GET_DRAWER, drawer_id=NO_SUCH_NAME)
+        elif self._one_at_a_time.is_idle:
+            async with self._one_at_a_time.slot(self):
+                await call(CoreTool.GET_DRAWER, drawer_id=NO_SUCH_NAME)
+        else:
+            # Reading a drawer would fail the read that is running. This waits for a write too, but
+            # opens no storage.
+            await call(CoreTool.LIST_TUNNELS, wing=NO_SUCH_NAME)
 
     async def _shows_life(self) -> bool:
         """Whether a hub that keeps a read waiting is only holding its lock for a write."""

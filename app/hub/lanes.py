@@ -39,6 +39,10 @@ class Lane:
         self._running: Counter[Hashable] = Counter()
         self._waiting: dict[Hashable, deque[asyncio.Future[None]]] = {}  # in the order of turns
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._running
+
     @asynccontextmanager
     async def slot(self, caller: Hashable) -> AsyncIterator[None]:
         if caller not in self._waiting and self._has_slot_for(caller):

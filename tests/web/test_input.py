@@ -123,6 +123,7 @@ def test_format(stock, accept, chosen, media_type):
     assert response.headers["content-type"].startswith(media_type)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp_path):
     conforming = ("status_code", "content_type", "response_schema")
     checks = ",".join(["not_a_server_error", *(f"{part}_conformance" for part in conforming)])

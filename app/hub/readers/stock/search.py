@@ -109,14 +109,15 @@ class CoreSearch:
             asked = min(asked * 4, MAX_HITS)
         if len(results) < wanted and is_stitched:
             results += await self._stitched_in(ranking.results, reach=1)
-        if len(results) < wanted and ranking.has_more and not self.scope.room:
-            results += await self._room_by_room(wing, path, wanted)
         results = _each_text_once(results, self.session)
         may_tell = filters.may_tell_of_cut(self.scope, wing)
         if len(results) < wanted and may_tell and path is None:
             rest = await self.session.if_time_allows(self._rest_of(self.scope, wing, results))
             if rest is not None:
                 return _List(_each_text_once(results + rest, self.session), False, may_lack=False)
+        if len(results) < wanted and ranking.has_more and not self.scope.room:
+            more = await self._room_by_room(wing, path, wanted)
+            results = _each_text_once(results + more, self.session)
         return _List(results, ranking.has_more, may_tell and (ranking.has_more or is_stitched))
 
     async def _rest_of(
