@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from app.hub.discovery import missing_model_files
+from app.modes.catalog import MODES
 from tests.lifecycle.test_demo import answers_to_printed_commands, demo
 from tests.support.checks import program
 from tests.support.commands import checked
@@ -69,7 +70,7 @@ def test_git_and_the_wheel_install_the_same_files_and_the_demo_runs_from_them(so
     with demo(tmp_path, tmp_path / "bin/mempalace-gateway") as running:
         results = answers_to_printed_commands(running)
         assert httpx.get(f"{running.url}/docs/assets/swagger-ui.css", trust_env=False).is_success
-    assert len(results) == 10 and all(results.values())
+    assert results.keys() == MODES.keys() and all(results.values())
 
 
 class Replay:

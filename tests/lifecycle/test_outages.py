@@ -5,9 +5,10 @@ import signal
 import socket
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import httpx
+import psutil
 import pytest
 
 from tests.support import seed
@@ -94,6 +95,24 @@ def test_callers_that_hang_up_leave_nothing_behind_and_a_full_queue_refuses(rigs
         assert works(gateway)
         assert gateway.metric("requests_total", status="499") == 66
     assert {line["level"] for line in gateway.log_lines()} == {"info"}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_NOFILE"), reason="needs Linux")
+def test_silent_connections_that_use_up_the_descriptors_are_named_and_then_closed(rigs, stock):
+    with rigs.gateway(stock.hub) as gateway, ExitStack() as silent:
+        assert works(gateway)
+        process = psutil.Process(gateway.process.pid)
+        limit = process.num_fds() + 20
+        process.rlimit(psutil.RLIMIT_NOFILE, (limit, limit))
+
+        def is_refused_after_one_more():
+            silent.enter_context(socket.create_connection(("127.0.0.1", gateway.port)))
+            return "file descriptors" in gateway.get("semantic", q="redis").text
+
+        wait_until(is_refused_after_one_more, "the descriptors to run out", 10)
+        wait_until(lambda: gateway.get("semantic", q="redis").is_success, "recovery", 40)
+    assert "hub_unavailable" not in gateway.output()
 
 
 def test_a_burst_that_the_hub_would_reset_all_gets_through(stock):
