@@ -17,8 +17,8 @@ from app.models.errors import (
 
 SEE_LOG = "The hub's log has the details."
 HOW_TO_REPAIR = (
-    "Stop the hub, or the `serve` that started it, run `mempalace --palace DIR repair`, and start "
-    "it again."
+    "Stop the hub, or the `serve` that started it, run `mempalace --palace DIR repair --yes`, and "
+    "start it again."
 )
 WRITE_IS_RUNNING = (
     "A write, such as a mine, is running in the hub, and this read has to wait for it. Try again "
@@ -77,8 +77,8 @@ def from_http_status(status: int) -> GatewayError:
         return HubError("The hub refused the gateway's token. Set GATEWAY_HUB_TOKEN to the hub's.")
     if status == 403:
         return HubError(
-            "The hub refused the host name in GATEWAY_HUB_URL. Use its loopback address, or list "
-            "the name in the hub's MEMPALACE_MCP_EXTRA_ALLOWED_HOSTS."
+            "The hub refused the host name in GATEWAY_HUB_URL. Use its loopback address, or from "
+            "MemPalace 3.9 on, list the name in the hub's MEMPALACE_MCP_EXTRA_ALLOWED_HOSTS."
         )
     if status in (502, 503, 504):
         return HubUnavailable(f"A proxy in front of the hub answered {status}. Start the hub.")
@@ -114,7 +114,9 @@ def from_fault(fault: object) -> GatewayError:
         case Fault.DISK_FULL:
             return HubError(DISK_IS_FULL)
         case Fault.DAMAGED_PALACE:
-            return HubError(f"The palace's database is damaged. {HOW_TO_REPAIR}")
+            return HubError(
+                f"The palace's database is damaged. {HOW_TO_REPAIR} If that fails, restore a backup."
+            )
         case Fault.DAMAGED_GRAPH:
             return HubError(
                 "The knowledge graph's file is damaged. Stop the hub, and restore "

@@ -16,7 +16,7 @@ from app.hub.client import Endpoint, HubClient
 from app.hub.failures import HubChanged, NoSuchDrawer, naming_the_log
 from app.hub.lanes import Lane
 from app.hub.tools import CoreTool
-from app.models.errors import GatewayError, HubUnavailable
+from app.models.errors import GatewayError, HubUnavailable, Overloaded
 
 CHECK_EVERY_S = 10
 CHECK_EVERY_S_WHILE_CHANGING = 1
@@ -125,7 +125,11 @@ class Monitor:
             return
         is_alive = await self._shows_life()
         if not trial.done() and is_alive:
-            self._conclude(Health.BUSY)
+            # A stock hub does not say why it is slow, and a write is by far the likeliest cause.
+            is_extended = self.known and self.known.capabilities.extension
+            self._conclude(
+                Health.UP if is_extended and not self._says_it_is_writing() else Health.BUSY
+            )
         elif not trial.done():
             frozen = HubUnavailable("The hub has stopped answering. Restart it if this goes on.")
             self._conclude(Health.FROZEN, naming_the_log(frozen, self._locate().log_name))
@@ -138,7 +142,7 @@ class Monitor:
                 hub = await self.fetch_capabilities(budget)
                 with suppress(NoSuchDrawer, HubChanged):
                     await self._read_something(hub, budget)
-        except TimeoutError:
+        except (TimeoutError, Overloaded):  # the second is our own trouble, and not the hub's
             return
         except GatewayError as error:
             self._conclude(Health.DOWN, error)

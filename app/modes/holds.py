@@ -1,6 +1,8 @@
 """Which of a list of drawers and facts the palace has, so that a devbox replays only the rest."""
 
+import re
 from collections import defaultdict
+from datetime import UTC
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -11,6 +13,7 @@ from app.contract.scope import Scope
 from app.contract.tools import MAX_FACTS_PER_CALL
 from app.contract.wings import plain_name
 from app.hub.readers.interface import Read
+from app.models.dates import Moment
 from app.models.envelope import Envelope
 from app.models.parameters import ANY_CASE, Name
 from app.models.requests import Request
@@ -31,7 +34,15 @@ def _blank_is_none(value: object) -> object:
     return None if isinstance(value, str) and not value.strip() else value
 
 
+def _as_stored(text: str | None) -> str | None:
+    if text is None or re.fullmatch(r"\d{4}(-\d\d)?", text):  # older cores stored partial dates
+        return text
+    moment = Moment.parse(text, UTC)
+    return str(moment.day) if moment.day else f"{moment.instant:%Y-%m-%dT%H:%M:%SZ}"
+
+
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_is_none)]
+FactDate = Annotated[OptionalName, AfterValidator(_as_stored)]
 
 
 class DrawerItem(BaseModel):
@@ -48,8 +59,8 @@ class FactItem(BaseModel):
     subject: Name
     predicate: Name
     object: Name
-    valid_from: OptionalName = None
-    valid_to: OptionalName = None
+    valid_from: FactDate = None
+    valid_to: FactDate = None
 
 
 class HoldsRequest(Request):

@@ -216,11 +216,11 @@ def test_which_of_my_diary_entries_does_the_primary_hold(gateway):
     hashes = (hashlib.sha256(entry.encode()).hexdigest() for entry in ENTRIES)
     drawers = [{"sha256": sha256, "agent": "Pi", "wing": "wing_pi"} for sha256 in hashes]
     fact = {"subject": "API", "predicate": "depends on", "object": "database"}
-    answer = gateway.ask(
-        "holds", drawers=drawers, facts=[fact | {"valid_from": "2020-01-01"}, fact]
-    )
+    answer = gateway.ask("holds", drawers=drawers, facts=[fact | {"valid_from": "2020/1/1"}, fact])
     assert [r["held"] for r in answer["results"]] == [True] * 100 + [False] * 30 + [True, False]
     assert texts(gateway.ask("recall", ref=answer["results"][7]["ref"])) == [ENTRIES[7]]
+    ambiguous = gateway.http.post("/v1/holds", json={"facts": [fact | {"valid_to": "1.2.2020"}]})
+    assert_problem(ambiguous, 422, "invalid_request", "facts[0].valid_to cannot be")
     too_many = gateway.http.post("/v1/holds", json={"drawers": drawers * 8})
     assert_problem(too_many, 422, "invalid_request", "1,000")
 
