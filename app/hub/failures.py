@@ -115,7 +115,7 @@ def from_fault(fault: object) -> GatewayError:
             return HubError(DISK_IS_FULL)
         case Fault.DAMAGED_PALACE:
             return HubError(
-                f"The palace's database is damaged. {HOW_TO_REPAIR} If that fails, restore a backup."
+                f"The palace's database is damaged. {HOW_TO_REPAIR} Or restore a backup."
             )
         case Fault.DAMAGED_GRAPH:
             return HubError(
