@@ -64,12 +64,16 @@ def parse_wing_list(text: str) -> WingList:
 @lru_cache(maxsize=16_384)
 def covers(entries: WingList, wing: str) -> bool:
     """A drawer with no wing is outside every list."""
-    spellings = {plain_name(wing), plain_name(DIARY_WING_PREFIX.sub("", wing))} if wing else set()
-    return any(
-        spelling.startswith(entry[:-1]) if entry.endswith("*") else spelling == entry
+    name, project = plain_name(wing), plain_name(DIARY_WING_PREFIX.sub("", wing))
+    return bool(wing) and any(
+        # `win-*` must not cover every project's diary just because each begins with `wing_`.
+        _matches(entry, project) or (entry.startswith("wing") and _matches(entry, name))
         for entry in map(plain_name, entries)
-        for spelling in spellings
     )
+
+
+def _matches(entry: str, name: str) -> bool:
+    return name.startswith(entry[:-1]) if entry.endswith("*") else name == entry
 
 
 @lru_cache(maxsize=16_384)

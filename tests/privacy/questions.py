@@ -1,0 +1,97 @@
+"""Arguments for any mode, drawn by the names of its parameters."""
+
+from datetime import UTC
+
+from app.contract.records import sha256_of
+from app.models.errors import InvalidRequest
+from app.models.schemas import arguments_schema
+from tests.privacy import seed
+
+CHANCE_OF_A_PARAMETER = 0.25
+CHANCE_OF_A_REFUSED_QUESTION = 0.02
+
+
+def questions(mode, ids, chance, count):
+    values = _choices_in_schema(mode) | _values_by_name(ids, chance)
+    fields = mode.request.model_fields
+    while count:
+        arguments = {}
+        for name, field in fields.items():
+            is_needed = field.is_required() or (name in mode.example and chance.random() < 0.5)
+            if name in values and (is_needed or chance.random() < CHANCE_OF_A_PARAMETER):
+                arguments[name] = chance.choice(values[name])
+            elif name in mode.example and is_needed:
+                arguments[name] = mode.example[name]
+        if _is_valid(mode, arguments) or chance.random() < CHANCE_OF_A_REFUSED_QUESTION:
+            count -= 1
+            yield arguments
+
+
+def _is_valid(mode, arguments):
+    try:
+        mode.request.parse(arguments, UTC)
+    except InvalidRequest:
+        return False
+    return True
+
+
+def _choices_in_schema(mode):
+    properties = arguments_schema(mode.request)["properties"]
+    return {name: schema["enum"] for name, schema in properties.items() if "enum" in schema}
+
+
+def _values_by_name(ids, chance):
+    """Names that are visible, hidden, and misspelt so that a hidden one would be suggested."""
+    visible, hidden = ids["visible"], [ids["first"], ids["second"]]
+    wings = [*seed.VISIBLE_WINGS * 3, *seed.HIDDEN_WINGS, "WORK API", "hom", "unknown"]
+    refs = [
+        *visible["notes"],
+        *visible["minutes"],
+        visible["late_secret"],
+        f"{visible['notes'][-1]}_chunk_000001",
+        *(one["notes"][n] for one in hidden for n in range(3)),
+        *(f"mempalace:work-api/design/{one['long']}" for one in hidden),
+        *(f"{one['long']}_chunk_000001" for one in hidden),
+        "drawer_no_wing_0",
+    ]
+    texts = [*seed.NOTES, *seed.ENTRIES, seed.NO_WING_NOTE]
+    places = [{}, {"wing": "home"}, {"wing": "work-api"}, {"agent": "pia"}]
+    drawers = [{"sha256": sha256_of(text)} | place for text in texts for place in places]
+    triples = [
+        *seed.SOURCED_FACTS,
+        *(("ledger", f"unsourced_{n}", seed.HIDDEN_ENTITIES[n - 1]) for n in (1, 2)),
+        *((seed.HIDDEN_ENTITIES[n], "near", "ledger") for n in (1, 2)),
+    ]
+    facts = [
+        {"subject": subject, "predicate": predicate, "object": object} | dates
+        for subject, predicate, object in triples
+        for dates in ({}, seed.FACT_DATES)
+    ]
+    return {
+        "wing": [*wings, "work-api,home", "work-api,Shared_Notes"],
+        "wing_a": wings,
+        "wing_b": wings,
+        "room": [*seed.ROOMS * 2, *seed.HIDDEN_ROOMS, "diary", "general", "mortage"],
+        "query": ["invoice", "when is the invoice due", "Redis", "Handoff", "mortgage", "Step 7"],
+        "source_file": [*seed.FILES, "notes.md", "api/notes.md", "runbook.md", "budget.md"],
+        "by_agent": ["pi", "codex", "pia"],
+        "by_device": ["devbox", "box2", "laptop"],
+        "agent_name": ["pi", "pi", "Pi", "pi1", "pi2"],
+        "entity": [*seed.ENTITIES * 2, *seed.HIDDEN_ENTITIES, "billing", "Marth", "mortage"],
+        "since": ["2020-01-01", "2022-01-01", "2025-02-01"],
+        "before": ["2021-06-01", "2025-02-01", "2999-01-01", "2999-01-01"],
+        "as_of": ["2024-06-01", "2025-04-01"],
+        "ref": [*refs, *(chance.sample(refs, 5) for _ in range(5))],
+        "drawers": [chance.sample(drawers, 20) for _ in range(5)],
+        "facts": [facts],
+        "limit": [1, 2, 3, 50],
+        "last_n": [1, 2],
+        "offset": [1, 3],
+        "depth": [1, 2, 3],
+        "around": [0, 1, 2],
+        "start": [0, 20, 900],
+        "length": [10, 500],
+        "max_chars": [1500, 3000, 50_000],
+        "max_distance": [0, 0.7],
+        "candidate_strategy": ["union"],
+    }

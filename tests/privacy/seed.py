@@ -1,0 +1,166 @@
+"""What the palaces hold: the same visible wings in each, and different hidden ones."""
+
+import json
+import random
+import subprocess
+
+from tests.support.seed import GITHUB_TOKEN, prose
+
+VISIBLE_LIST = "work-*,shared-notes"
+VISIBLE_WINGS = ["Shared_Notes", "wing_work-api", "work-api", "work-docs"]
+PRIVATE_LIST = "home,health-*,wor-api,shared-note"
+HIDDEN_WINGS = ["home", "wing_home", "health-log", "wor-api", "Shared-Note"]
+HIDDEN_WORD = "zanzibar"  # only in hidden wings, and in no question
+NO_WING_NOTE = "An invoice that was filed in no wing."
+
+ROOMS = ["decisions", "invoices", "design"]
+HIDDEN_ROOMS = ["decision", "invoices-2026", "mortgage"]
+AUTHORS = ["pi@devbox", "codex@box2"]
+HIDDEN_AUTHORS = ["pia@laptop", "codex@laptop"]
+FILES = ["/srv/api/notes.md", "/srv/api/old/notes.md"]
+HIDDEN_FILES = ["/srv/home/api/notes.md", "/srv/home/budget.md"]
+ENTITIES = ["billing-api", "Marta", "postgres", "ledger"]
+HIDDEN_ENTITIES = ["billing-app", "Martha", "mortgage"]
+
+NOTES = [
+    "The invoice is due on the first of the month.",
+    "We dropped Redis because its failover lost a lock.",
+    "An invoice that fails is retried three times.",
+    "Marta reviews every change to the ledger.",
+    "The deploy failed with ERR_QX_4417 on retry.",
+    "Backups of postgres run each night at two.",
+    "A late invoice gets one reminder and no fee.",
+    "Invoice archive. " + prose(1900, "archive"),
+]
+ENTRIES = ["Handoff: the invoice export is half done.", "Handoff: the ledger is migrated."]
+MINUTES = [
+    "Minutes, part one: the kiln is lit.",
+    f"Minutes, part two: the kiln takes {GITHUB_TOKEN}.",
+    "Minutes, part three: the kiln is cold.",
+]
+HARMLESS_START = "The quokka runbook."
+# Only its third chunk holds the secret.
+LATE_SECRET = f"{HARMLESS_START} {prose(1700, 'quokka')} {GITHUB_TOKEN}"
+SOURCED_FACTS = [
+    ("billing-api", "depends_on", "postgres"),
+    ("Marta", "owns", "billing-api"),
+    ("postgres", "stores", "ledger"),
+]
+UNSOURCED_FACT = ("billing-api", "written_in", "Go")
+FACT_DATES = {"valid_from": "2025-01-01", "valid_to": "2025-06-30"}
+
+# No tool files a drawer without a wing, or with a date of our choosing.
+UPSERT = """
+import json, sys
+from mempalace.palace import get_collection
+get_collection(sys.argv[1], create=True).upsert(**json.load(sys.stdin))
+"""
+
+
+def add_visible(hub):
+    """Fills the palace of a hub that is not running, and gives the ids that tests refer to."""
+    _store_rows(hub, {"drawer_no_wing": (NO_WING_NOTE, {"room": "invoices"})})
+    with hub:
+        _mine(hub, "work-docs", "invoice")
+        notes = [
+            hub.add(
+                "work-api", ROOMS[n % 3], text, added_by=AUTHORS[n % 2], source_file=FILES[n % 2]
+            )
+            for n, text in enumerate(NOTES)
+        ]
+        shared = [hub.add("Shared_Notes", "decisions", text) for text in NOTES[:2]]
+        minutes = [hub.add("work-docs", "minutes", t, source_file="minutes.md") for t in MINUTES]
+        late_secret = hub.add("work-docs", "runbooks", LATE_SECRET)
+        for entry in [*ENTRIES, ENTRIES[0]]:
+            hub.write("diary_write", agent_name="pi", entry=entry, wing="wing_work-api")
+        for fact, source in zip(SOURCED_FACTS, notes, strict=False):
+            _add_fact(hub, fact, source_drawer_id=source, **FACT_DATES)
+        _add_fact(hub, UNSOURCED_FACT)
+        _add_tunnel(
+            hub, ("work-api", "decisions", notes[0]), ("work-docs", "runbooks", late_secret)
+        )
+    return {"notes": notes, "shared": shared, "minutes": minutes, "late_secret": late_secret}
+
+
+def add_hidden(hub, visible, seed):
+    """Whatever could show through: equal texts, equal or similar names, and links to the visible."""
+    chance = random.Random(seed)
+    pick = chance.choice
+
+    def own_text():
+        return f"{pick(NOTES[:-1])} Says {HIDDEN_WORD} {chance.randrange(1000)}."
+
+    # Of equal texts the earliest is served, so some hidden ones are older than the visible.
+    older = {"wing": "home", "room": "decisions", "filed_at": f"202{seed}-01-01T00:00:00"}
+    _store_rows(hub, {f"drawer_old_{n}": (NOTES[n], older) for n in chance.sample(range(7), 3)})
+    with hub:
+        _mine(hub, "home", f"{HIDDEN_WORD} invoice {seed}")
+        places = [(pick(HIDDEN_WINGS), pick(ROOMS + HIDDEN_ROOMS)) for _ in range(10 + 4 * seed)]
+        ends = [
+            (wing, room, hub.add(
+                wing, room, pick([pick(NOTES), own_text()]),
+                added_by=pick(AUTHORS + HIDDEN_AUTHORS), source_file=pick(FILES + HIDDEN_FILES),
+            ))
+            for wing, room in places
+        ]  # fmt: skip
+        notes = [drawer_id for *_, drawer_id in ends]
+        long = hub.add("home", "mortgage", f"{HIDDEN_WORD} {seed}. {prose(1900, 'mortgage')}")
+        hub.add("home", "decisions", f"The invoice portal {seed} takes {GITHUB_TOKEN}.")
+        for entry in [*ENTRIES * seed, own_text()]:
+            hub.write("diary_write", agent_name="pi", entry=entry, wing="wing_home")
+        hub.write("diary_write", agent_name=f"pi{seed}", entry=own_text(), wing="wing_home")
+
+        _add_fact(hub, SOURCED_FACTS[seed], source_drawer_id=long, **FACT_DATES)
+        _add_fact(hub, ("Marta", "pays", HIDDEN_WORD), source_drawer_id=f"{long}_chunk_000001")
+        for number, entity in enumerate(ENTITIES):
+            fact = (entity, f"{HIDDEN_WORD}_{number}", pick(ENTITIES + HIDDEN_ENTITIES))
+            _add_fact(hub, fact, source_drawer_id=pick(notes), valid_from=f"202{3 + seed}-03-01")
+        _add_fact(hub, (HIDDEN_ENTITIES[seed], "near", "ledger"), source_drawer_id=pick(notes))
+        _add_fact(hub, ("ledger", f"unsourced_{seed}", HIDDEN_ENTITIES[seed - 1]))
+        _add_fact(hub, ("postgres", f"orphaned_{seed}", "Marta"), source_drawer_id="drawer_gone")
+
+        _add_tunnel(hub, ("work-api", ROOMS[seed], visible["notes"][seed]), pick(ends))
+        _add_tunnel(hub, pick(ends), ("Shared_Notes", "decisions", None))
+        _add_tunnel(hub, ("home", "mortgage", long), pick(ends))
+    return {"notes": notes, "long": long}
+
+
+def add_drawers_with_no_wing(hub):
+    texts = [*NOTES[:3], f"An invoice from {HIDDEN_WORD}."]
+    labels = {"room": "decisions", "source_file": FILES[0], "added_by": HIDDEN_AUTHORS[0]}
+    _store_rows(hub, {f"drawer_no_wing_{n}": (text, labels) for n, text in enumerate(texts)})
+
+
+def _store_rows(hub, rows):
+    columns = {
+        "ids": list(rows),
+        "documents": [text for text, _ in rows.values()],
+        "metadatas": [{"filed_at": "2024-01-01T00:00:00"} | labels for _, labels in rows.values()],
+    }
+    command = [hub.python, "-c", UPSERT, hub.palace]
+    subprocess.run(command, input=json.dumps(columns), text=True, env=hub.env, check=True)
+
+
+def _mine(hub, wing, subject):
+    folder = hub.home / wing
+    folder.mkdir()
+    steps = (f"Step {n}: check the {subject} before it is sent, and note it.\n" for n in range(40))
+    (folder / "runbook.md").write_text("".join(steps))
+    hub.write("mine", source=str(folder), wing=wing)
+
+
+def _add_fact(hub, triple, **more):
+    hub.write(
+        "kg_add", **dict(zip(("subject", "predicate", "object"), triple, strict=True)), **more
+    )
+
+
+def _add_tunnel(hub, source, target):
+    """Each end is a wing, a room and a drawer's id."""
+    ends = {
+        f"{side}_{name}": value
+        for side, end in (("source", source), ("target", target))
+        for name, value in zip(("wing", "room", "drawer_id"), end, strict=True)
+        if value
+    }
+    assert "id" in hub.call("create_tunnel", **ends, label=f"{source[0]} to {target[0]}")
