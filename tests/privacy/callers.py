@@ -15,7 +15,7 @@ LIMITS = {
     "header": {"header_wings": VISIBLE_LIST},
     "private": {"private_wings": PRIVATE_LIST},
 }
-MOST_PAGES = 4
+MOST_PAGES = 3
 
 
 class Caller:

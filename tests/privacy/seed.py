@@ -83,7 +83,7 @@ def add_visible(hub):
 
 
 def add_hidden(hub, visible, seed):
-    """Whatever could show through: equal texts, equal or similar names, and links to the visible."""
+    """Whatever could show through: equal texts, like names, and links to what is visible."""
     chance = random.Random(seed)
     pick = chance.choice
 

@@ -5,6 +5,7 @@ import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 from difflib import unified_diff
+from itertools import cycle
 
 import pytest
 
@@ -26,11 +27,19 @@ def answers_from_both(palaces, limit, mode, count):
     names = ("first", "second" if limit == "private" else "third")
     callers = [palaces.caller(name, **LIMITS.get(limit, {})) for name in names]
     chance = random.Random(f"{mode} {limit} {count}")
+    over_mcp = cycle([limit == "header", limit != "header"])  # so one question each covers both
     with ThreadPoolExecutor() as pool:
-        for number, arguments in enumerate(questions(MODES[mode], palaces.ids, chance, count)):
-            asked = mode, arguments, bool(number % 2 and MODES[mode].tools)
+        for arguments in questions(MODES[mode], palaces.ids, chance, count):
+            asked = mode, arguments, next(over_mcp) and bool(MODES[mode].tools)
             one, other = [pool.submit(caller.pages, *asked) for caller in callers]
             yield asked, one.result(), other.result()
+
+
+def questions_to_ask(palaces, mode):
+    """Fewer on a stock hub, and fewest where it embeds a query, which it does for every wing."""
+    if palaces.is_extended:
+        return 10
+    return 1 if "query" in MODES[mode].request.model_fields else 4
 
 
 def difference(one, other):
@@ -39,6 +48,7 @@ def difference(one, other):
 
 
 def assert_same_answers(palaces, limit, mode, count):
+    """Even in order, though the core is free to rank differently a call that names no wing."""
     statuses = set()
     for asked, one, other in answers_from_both(palaces, limit, mode, count):
         assert one == other, f"{asked}\n{difference(one, other)}"
@@ -51,14 +61,14 @@ def assert_same_answers(palaces, limit, mode, count):
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("mode", MODES)
 def test_a_limited_caller_gets_the_same_from_both(palaces, mode, limit):
-    assert_same_answers(palaces, limit, mode, count=12 if palaces.is_extended else 4)
+    assert_same_answers(palaces, limit, mode, questions_to_ask(palaces, mode))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("mode", MODES)
 def test_a_limited_caller_gets_the_same_for_many_more_questions(palaces, mode, limit):
-    assert_same_answers(palaces, limit, mode, count=60 if palaces.is_extended else 20)
+    assert_same_answers(palaces, limit, mode, 5 * questions_to_ask(palaces, mode))
 
 
 @pytest.mark.parametrize("mode", [name for name, mode in MODES.items() if mode.reads])

@@ -5,7 +5,7 @@ import pytest
 from tests.privacy import seed
 from tests.privacy.callers import LIMITS
 from tests.privacy.seed import HIDDEN_WORD, PRIVATE_LIST, VISIBLE_LIST, VISIBLE_WINGS
-from tests.support.checks import assert_problem, codes, triples
+from tests.support.checks import assert_problem, codes, texts, triples
 from tests.support.wire import tool_call
 
 SEARCHES = {
@@ -69,11 +69,19 @@ def test_a_wider_callers_cursor_goes_on_within_the_narrower_wings(palaces, mode)
 
 
 @pytest.mark.parametrize("mode", SEARCHES)
-def test_a_limited_caller_gets_full_pages(palaces, limited, mode):
+def test_a_limited_caller_gets_full_pages(palaces, mode):
+    limited = palaces.caller(private_wings=PRIVATE_LIST)
     assert wings_of(palaces.caller().ask(mode, **SEARCHES[mode], limit=5)) - set(VISIBLE_WINGS)
     page = limited.ask(mode, **SEARCHES[mode], limit=5)
     assert len(page["results"]) == 5 and page["next_cursor"]
     assert wings_of(page) <= {*VISIBLE_WINGS, None}
+
+
+def test_better_matches_in_private_wings_do_not_crowd_out_a_drawer_with_no_wing(palaces):
+    """The core cannot be asked for just such drawers, so it ranks them among the hidden ones."""
+    arguments = {"query": f"{seed.NOTES[0]} {HIDDEN_WORD}", "before": "2025-01-01", "limit": 1}
+    page = palaces.caller(private_wings=PRIVATE_LIST).ask("semantic", **arguments, ranking="hub")
+    assert texts(page) == [seed.NO_WING_NOTE] and page["next_cursor"] is None
 
 
 @pytest.mark.parametrize(

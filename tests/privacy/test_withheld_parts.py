@@ -1,4 +1,4 @@
-"""A withheld drawer stays withheld on the paths that serve neighbours, hashes and parts of texts."""
+"""A withheld drawer stays withheld where neighbours, hashes and parts of texts are served."""
 
 import pytest
 

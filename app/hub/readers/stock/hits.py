@@ -1,6 +1,6 @@
 """The core's search hits, and the way from each back to its whole drawer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -67,12 +67,22 @@ class Tracer:
         self._ids: dict[tuple[str, str, str], str | None] = {}
 
     async def rank(
-        self, scope: Scope, wing: str | None, limit: int, **arguments: Any
+        self,
+        scope: Scope,
+        wing: str | None,
+        limit: int,
+        asked_apart: Collection[str | None] = (),
+        **arguments: Any,
     ) -> CoreRanking:
-        """The core's hits, less those that are out of scope by what a hit itself shows."""
+        """The core's hits, less those that are out of scope by what a hit itself shows.
+
+        A limited caller's call with no wing also meets hidden drawers, which must not use up its
+        limit or count as more to come. It leaves out the wings that have a call of their own.
+        """
         session, window = self._session, filters.window_for_core(scope)
         takes_dates = session.capabilities.takes(CoreTool.SEARCH, "since")  # 3.6 does not
-        asked = MAX_HITS if window and not takes_dates else limit
+        meets_hidden = not filters.may_tell_of_cut(scope, wing)
+        asked = MAX_HITS if meets_hidden or (window and not takes_dates) else limit
         ranking = await session.call_core(
             CoreTool.SEARCH,
             CoreRanking,
@@ -87,17 +97,18 @@ class Tracer:
             hit
             for hit in ranking.results
             if (scope.admits_wing(hit.wing) or (hit.wing == NO_NAME and scope.admits_wing("")))
+            and not (meets_hidden and hit.wing in asked_apart)
             and scope.admits_room(hit.room)
             and scope.admits_path(hit.source_path)
             and ticks(stored_time({"filed_at": hit.created_at}, "filed", session.zone))
             in window.bounds
         ]
-        ranking.has_more = (
+        is_cut = (
             len(ranking.results) >= asked
-            or len(hits) > limit
             or ranking.date_filter_pool_truncated
             or ranking.distinct_results_truncated
         )
+        ranking.has_more = len(hits) > limit or (is_cut and not meets_hidden)
         ranking.results = hits[:limit]
         return ranking
 

@@ -52,15 +52,13 @@ class CoreSearch:
     scope: Scope
     may_serve: MayServe
     _met_a_hit: bool = False
+    _wings: list[str | None] = field(default_factory=list)  # one call for each
 
     async def best(self) -> Best:
         query, session = self.query, self.session
         wanted = query.limit * (POOL_FOR_RECENT if query.prefer_recent else 1)
-        places = [
-            (wing, path)
-            for wing in await filters.wings_to_ask(session, self.scope)
-            for path in await self._stored_paths(wing)
-        ]
+        self._wings = await filters.wings_to_ask(session, self.scope)
+        places = [(wing, path) for wing in self._wings for path in await self._stored_paths(wing)]
         lists = await together(self._filled(wing, path, wanted) for wing, path in places)
         # Takes the best-scored head each time, so each list keeps the core's own order.
         merged = heapq.merge(*(one.results for one in lists), key=_similarity, reverse=True)
@@ -121,6 +119,7 @@ class CoreSearch:
                 scope,
                 wing,
                 limit,
+                self._wings,
                 query=query.text,
                 source_file=path,
                 max_distance=max_distance,
@@ -206,7 +205,7 @@ class CoreSearch:
         if name is None:
             return [None]
         ranking = await self.tracer.rank(
-            scope, wing, MAX_HITS, query=self.query.text, max_distance=0
+            scope, wing, MAX_HITS, self._wings, query=self.query.text, max_distance=0
         )
         paths = list(dict.fromkeys(hit.source_path for hit in ranking.results))
         self._met_a_hit |= bool(paths)
