@@ -22,6 +22,8 @@ _FEATURES = {
 
 
 class Readers:
+    """For each kind of read, the extension's reader if the hub offers it, or else the core's."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         # The core's search gives only ids, so it gets its drawers from whichever reader is chosen.
@@ -36,7 +38,7 @@ class Readers:
         if scope.clock == "modified" and not self._session.capabilities.stamps_edits:
             self._session.caveats.may_miss(
                 NoticeCode.UNSUPPORTED_BY_HUB,
-                "MemPalace before 3.11 does not record when a drawer is edited, so its filing time "
+                "MemPalace before 3.10 does not record when a drawer is edited, so its filing time "
                 "was used.",
             )
 

@@ -2,13 +2,15 @@
 // facts never draws the earlier ones again.
 
 import { addressOf } from "../address.js";
-import { append, fill, h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { counted, day, moment, spaced } from "../format.js";
+import { lacksEvidence } from "../hub.js";
 import { card } from "./card.js";
 import { properties, stateBadge } from "./labels.js";
 import { extentOf, lifetime, ticksOf, today } from "./time-axis.js";
 
 const STATE_NAMES = { current: "Current", past: "Ended", future: "Not yet" };
+const ROWS_IN_GROUP = 50;
 
 export function timeline() {
   const axis = h("div", { class: "axis", "aria-hidden": "true" });
@@ -24,7 +26,10 @@ export function timeline() {
     element.style.setProperty("--length", String(extent.length));
     const ticks = ticksOf(extent).map(({ time, label }) => h("span", { "--time": time }, label));
     fill(axis, h("div", {}, ticks, h("b", { "--time": today() }, "today")));
-    append(element, added.map(row));
+    for (let first = 0; first < added.length; first += ROWS_IN_GROUP) {
+      const rows = added.slice(first, first + ROWS_IN_GROUP).map(row);
+      element.append(h("div", { class: "rows", "--rows": rows.length }, rows));
+    }
   }
 
   return { element, show };
@@ -74,13 +79,14 @@ function period({ valid_from: from, valid_to: to, state }) {
 function evidence(fact) {
   /** @param {string} name */
   const entityLink = (name) => h("a", { href: addressOf("entity", { name }) }, name);
+  const whyNone = lacksEvidence()
+    ? "This hub cannot give evidence: it runs without the gateway's extension."
+    : "No evidence: it names no drawer, or none that can be served.";
   const confidence = fact.confidence ?? 1;
   return h(
     "div",
     { class: "evidence" },
-    fact.evidence
-      ? card(fact.evidence)
-      : h("p", { class: "hint" }, "No evidence: it names no drawer, or none that can be served."),
+    fact.evidence ? card(fact.evidence) : h("p", { class: "hint" }, whyNone),
     properties([
       ["Subject", entityLink(fact.subject)],
       ["Object", entityLink(fact.object)],
