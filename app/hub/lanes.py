@@ -18,11 +18,14 @@ SPARE_SLOTS = 2
 
 
 class Work(Enum):
-    """A kind of call: its name, how many run at once, and how many may wait."""
+    """A kind of call: its name, how many run at once, how many may wait, and its spare slots."""
 
     SEARCH = "search", 2, 64
     SCAN = "scan", 2, 64
     NEAR = "near-match", 2, 64
+    # Short calls that only need the hub's processor. Two at once would finish no sooner, and would
+    # slow everything else.
+    BULK = "bulk", 1, 1024, 0
     LOOKUP = "lookup", 3, 1024
     GRAPH = "graph", 2, 1024  # the core answers these during a mine
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from app.contract.clocks import Zone
-from app.contract.records import StoredDrawer, is_fragment
+from app.contract.records import Candidate, StoredDrawer, is_fragment
 from app.models.parameters import View
 from app.models.results import Drawer
 from app.models.views import PREVIEW_CHARS, shortened, size_in_bytes
 from app.modes.present import present_drawer
 from app.render import result_block
 
-SMALLEST_BLOCK_CHARS = 120  # a drawer's heading and fence in Markdown, with no text
+SMALLEST_BLOCK_CHARS = 90  # a drawer's heading, author, date and fence, without its ref and text
 COPIES_CHARS = 16  # kept free for each drawer, since its `copies` may rise after it is measured
 
 
@@ -46,8 +46,11 @@ class Snapshot:
     def has(self, drawer_id: str) -> bool:
         return any(drawer_id in taken.ids for taken in self._by_text.values())
 
-    def might_fit(self, text_chars: int) -> bool:
-        return self.shown_chars(text_chars) + SMALLEST_BLOCK_CHARS <= self.chars_left
+    def might_fit(self, candidate: Candidate) -> bool:
+        """By a guess at its size in Markdown, which spares fetching drawers that are too long."""
+        ref_chars = len(candidate.wing + candidate.room + candidate.drawer_id)
+        framing_chars = ref_chars + SMALLEST_BLOCK_CHARS
+        return self.shown_chars(candidate.least_chars) + framing_chars <= self.chars_left
 
     def shown_chars(self, text_chars: int) -> int:
         """How much of a text of that length the view shows."""

@@ -125,7 +125,7 @@ async def _fill(
     share waits until the others have had their turn."""
     candidates = [one for one in offered if not snapshot.has(one.drawer_id)]
     waiting: list[StoredDrawer] = []
-    while candidates := [one for one in candidates if snapshot.might_fit(one.least_chars)]:
+    while candidates := [one for one in candidates if snapshot.might_fit(one)]:
         batch, candidates = candidates[:BATCH], candidates[BATCH:]
         found = await context.palace.fetch(one.drawer_id for one in batch)
         outcomes = []

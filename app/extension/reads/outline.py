@@ -1,9 +1,11 @@
 """Chooses wake-up candidates without reading their text: in each tier, rooms take turns."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.contract import tools
 from app.contract.order import Tier, take_turns, tier_of
@@ -26,17 +28,19 @@ def outline(mirror: Mirror, asked: tools.Survey) -> Outline:
             chosen.update(
                 islice((one for one in fingerprints if one[0] not in chosen), asked.limit)
             )
-        texts = np.sort(catalog["fingerprint"][slots])
-        wanted = np.array(list(chosen), dtype=np.int64)
-        copies = np.searchsorted(texts, wanted, "right") - np.searchsorted(texts, wanted, "left")
+        copies = _count(list(chosen), catalog["fingerprint"][slots])
         return Outline(
-            candidates=[
-                _candidate(catalog, slot, count)
-                for slot, count in zip(chosen.values(), copies.tolist(), strict=True)
-            ],
+            candidates=[_candidate(catalog, slot, copies[text]) for text, slot in chosen.items()],
             total=len(slots),
             diary_entries=int(np.count_nonzero(in_scope)) - len(slots),
         )
+
+
+def _count(wanted: list[int], fingerprints: NDArray[np.int64]) -> Counter[int]:
+    """Counts at least the wanted ones. A table of their last 16 bits rules out most others."""
+    may_be_wanted = np.zeros(2**16, np.bool_)
+    may_be_wanted[[fingerprint % 2**16 for fingerprint in wanted]] = True
+    return Counter(fingerprints[may_be_wanted.take(fingerprints.astype(np.uint16))].tolist())
 
 
 def _rooms_by_tier(catalog: Catalog, slots: Slots) -> dict[Tier, list[Slots]]:

@@ -25,7 +25,6 @@ _SCRIPT = Path(__file__).with_name("sql_worker.py")
 class SqlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._uri = f"{path.as_uri()}?mode=ro"
         # Last in, first out: a second worker is started only when two reads overlap.
         self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
         for _ in range(WORKERS):
@@ -37,14 +36,14 @@ class SqlFile:
             if worker is None or worker.poll() is not None:
                 worker = _start_worker()
             assert worker.stdin and worker.stdout
-            worker.stdin.write(pickle.dumps((self._uri, BUSY_TIMEOUT_S, sql, values)))
+            worker.stdin.write(pickle.dumps((self.path, BUSY_TIMEOUT_S, sql, values)))
             worker.stdin.flush()
-            result: list[Any] | sqlite3.Error = pickle.load(worker.stdout)
+            result: list[Any] | sqlite3.Error | OSError = pickle.load(worker.stdout)
         finally:
             self._idle.put(worker)
+        if isinstance(result, OSError):
+            raise Failure(Fault.NO_PALACE) from result
         if isinstance(result, sqlite3.Error):
-            if not self.path.exists():
-                raise Failure(Fault.NO_PALACE)
             raise Failure.of_sqlite(result, damaged=Fault.DAMAGED_PALACE) from result
         return result
 

@@ -28,6 +28,7 @@ from app.models.envelope import NoticeCode
 SPARE = 2
 DRAWERS_PER_CALL = 200
 ITEMS_PER_CALL = 250
+MANY_DRAWERS = 8
 
 _WHY_THE_CORE_RANKS = {
     NoIndex.BUILDING: "The search index is still being built.",
@@ -61,7 +62,8 @@ class ExtendedReader:
             return tools.Fetch(ids=left[:DRAWERS_PER_CALL])
 
         while left:
-            reply = await self._call(tools.FETCH, Work.LOOKUP, next_ids)
+            work = Work.BULK if len(left) >= MANY_DRAWERS else Work.LOOKUP
+            reply = await self._call(tools.FETCH, work, next_ids)
             found |= reply.drawers
             del left[: reply.answered]
         return found
@@ -146,7 +148,7 @@ class ExtendedReader:
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
         return await self._call(
-            tools.SURVEY, Work.SCAN, lambda: tools.Survey(scope=scope, limit=wanted)
+            tools.SURVEY, Work.BULK, lambda: tools.Survey(scope=scope, limit=wanted)
         )
 
     async def siblings(self, drawer: StoredDrawer) -> list[str]:
