@@ -125,7 +125,7 @@ class Extension:
     def _warm_up(self, has_palace: bool) -> None:
         Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
         # Only once the embedder answers, since the core holds its lock while it waits for that.
-        has_embedder = self._embedder.embed("warm up", seconds=60) is not None
+        has_embedder = self._embedder.start("warm up")(60) is not None
         if has_embedder and has_palace:  # a search would leave half a palace in an empty directory
             self._core.search_once()
 

@@ -30,7 +30,11 @@ def rank(query, texts, cosines=None, **layout):
     ranker.put(slots, texts)
     if cosines:
         ranker.put_vectors(slots, at_cosines(*cosines))
-    return ranker.rank(query, QUERY_VECTOR if cosines else None, candidates(slots, **layout))
+    return scores_of(ranker, query, QUERY_VECTOR if cosines else None, candidates(slots, **layout))
+
+
+def scores_of(ranker, query, vector, among):
+    return ranker.rank(ranker.match_words(query, among), vector)
 
 
 NOTES = {
@@ -135,7 +139,7 @@ def test_a_row_that_awaits_its_vector_ranks_by_its_words():
     ranker.put([0, 1, 2], ["old", "lunch is at noon", "the tests are slow"])
     ranker.put_vectors([0, 1, 2], at_cosines(0.9, 0.5, 0.4))
     ranker.put([0], ["backups run nightly"])
-    scores = ranker.rank("when do backups run", QUERY_VECTOR, candidates([0, 1, 2]))
+    scores = scores_of(ranker, "when do backups run", QUERY_VECTOR, candidates([0, 1, 2]))
     assert np.isnan(scores.similarity).tolist() == [True, False, False]
     assert scores.relevance.argmax() == 0
 
@@ -146,7 +150,7 @@ def test_similarity_is_the_cosine_whatever_the_length_of_the_vectors():
     ranker = Ranker()
     ranker.put(range(50), [""] * 50)
     ranker.put_vectors(range(50), stored)
-    similarity = ranker.rank("", stored[0] / 1000, candidates(range(50))).similarity
+    similarity = scores_of(ranker, "", stored[0] / 1000, candidates(range(50))).similarity
     with np.errstate(invalid="ignore"):
         units = stored / np.linalg.norm(stored, axis=1, keepdims=True)
     np.testing.assert_allclose(similarity, units @ units[0], atol=0.002)
@@ -196,7 +200,7 @@ def test_scores_depend_only_on_the_candidates(seed, monkeypatch):
 
     def scores(ranker, rows, query, vector):
         files, parts = ([row[column] for row in rows.values()] for column in ("file", "part"))
-        return np.array(ranker.rank(query, vector, candidates(list(rows), files, parts)))
+        return np.array(scores_of(ranker, query, vector, candidates(list(rows), files, parts)))
 
     followed, stored = Ranker(), {}
     for _ in range(60):

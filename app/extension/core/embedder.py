@@ -3,12 +3,15 @@
 import copy
 import logging
 import threading
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
 
 MAX_WAITING = 8  # calls of an embedder that has stopped answering, each of which keeps a thread
 
@@ -21,9 +24,11 @@ class QueryEmbedder:
         self._loading = threading.Lock()
         self._threads = threading.Semaphore(MAX_WAITING)
 
-    def embed(self, query: str, seconds: float) -> NDArray[np.float32] | None:
-        """None if the embedder fails or is too slow, as a remote one can be."""
-        vectors: list[NDArray[np.float32]] = []
+    def start(self, query: str) -> Callable[[float], Vector | None]:
+        """Embeds in the background. The function that this returns waits so many seconds for the
+        vector. It gives None if the embedder fails or is too slow, as a remote one can be."""
+        vectors: list[Vector] = []
+        done = threading.Event()
 
         def work() -> None:
             try:
@@ -32,12 +37,17 @@ class QueryEmbedder:
                 log.exception("mempalace-gateway: the embedder failed")
             finally:
                 self._threads.release()
+                done.set()
+
+        def wait(seconds: float) -> Vector | None:
+            done.wait(seconds)
+            return vectors[0] if vectors else None
 
         if self._threads.acquire(blocking=False):
-            thread = threading.Thread(target=work, daemon=True)
-            thread.start()
-            thread.join(seconds)
-        return vectors[0] if vectors else None
+            threading.Thread(target=work, daemon=True).start()
+        else:
+            done.set()
+        return wait
 
     def _load(self) -> Any:
         with self._loading:
@@ -62,7 +72,7 @@ def without_padding(embedder: Any) -> Any:
     return unpadded
 
 
-def _embed_query(embedder: Any, query: str) -> NDArray[np.float32]:
+def _embed_query(embedder: Any, query: str) -> Vector:
     # Some models embed a question differently from a passage.
     embed = getattr(embedder, "embed_query", embedder)
     return np.asarray(embed(input=[query])[0], dtype=np.float32)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +28,16 @@ Floats = NDArray[np.float32]
 class Candidates(NamedTuple):
     """The rows that passed the filters. A slot is a small number that names one stored row."""
 
-    slots: NDArray[np.integer[Any]]  # ascending
+    slots: NDArray[np.intp]  # ascending
     files: NDArray[np.int32]  # a small number shared by the rows of one file; 0 for no file
     parts: NDArray[np.int32]  # the row's place in its file
+
+
+class WordScores(NamedTuple):
+    candidates: Candidates
+    scores: Floats
+    shares_no_word: NDArray[np.bool_]
+    query_weight: float  # the score of an average row that held each of the query's terms once
 
 
 class Scores(NamedTuple):
@@ -64,19 +71,26 @@ class Ranker:
         self._words.drop(np.asarray(slots, np.intp))
         self._vectors.drop(np.asarray(slots, np.intp))
 
-    def rank(self, query: str, vector: Floats | None, candidates: Candidates) -> Scores:
-        """Every statistic comes from the candidates, so other rows have no influence."""
-        slots = np.asarray(candidates.slots, np.intp)
-        similarity = self._vectors.cosines(vector, slots)
-        if not len(slots):
+    def match_words(self, query: str, candidates: Candidates) -> WordScores:
+        """The first half of ranking, which can be done while the query is being embedded.
+
+        Every statistic comes from the candidates, so other rows have no influence.
+        """
+        if not len(candidates.slots):
+            return WordScores(candidates, np.zeros(0, np.float32), np.zeros(0, np.bool_), 0)
+        scores, query_weight = self._score_words(query, np.asarray(candidates.slots, np.intp))
+        shares_no_word = scores == 0
+        _add_file_openings(scores, candidates)
+        return WordScores(candidates, scores, shares_no_word, query_weight)
+
+    def rank(self, words: WordScores, vector: Floats | None) -> Scores:
+        similarity = self._vectors.cosines(vector, np.asarray(words.candidates.slots, np.intp))
+        if not len(similarity):
             return Scores(similarity, similarity)
-        words, query_weight = self._score_words(query, slots)
-        shares_no_word = words == 0
-        _add_file_openings(words, candidates)
-        relevance = _blend(similarity, words, query_weight)
-        _add_context(relevance, candidates)
+        relevance = _blend(similarity, words.scores, words.query_weight)
+        _add_context(relevance, words.candidates)
         if vector is None:
-            relevance[shares_no_word] = -np.inf
+            relevance[words.shares_no_word] = -np.inf
         return Scores(relevance, similarity)
 
     def _score_words(self, query: str, slots: NDArray[np.intp]) -> tuple[Floats, float]:

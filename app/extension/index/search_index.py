@@ -21,6 +21,7 @@ class SearchIndex:
     def __init__(self, catalog: Catalog, memory_limit_bytes: int) -> None:
         self.catalog = catalog
         self.ranker = Ranker()
+        self.version = object()  # another one after each change to the rows or their words
         # None once it is ready.
         self.why_not: NoIndex | None = (
             NoIndex.BUILDING if memory_limit_bytes else NoIndex.MEMORY_LIMIT
@@ -41,6 +42,7 @@ class SearchIndex:
         return [self.catalog.row_ids[slot] for slot in slots]
 
     def put_words(self, rows: Iterable[Row]) -> None:
+        self.version = object()
         lacks_words = self.catalog["lacks_words"]
         texts = {self.catalog.slots[row.id]: row.text for row in rows}
         if (slots := [slot for slot in texts if lacks_words[slot]]) and not self.is_off:

@@ -12,6 +12,8 @@ from app.contract.scope import Filter, Scope
 from app.extension.index.catalog import Catalog, Codes
 from app.matching.forms import compose
 
+SAMPLE_STEP = 32  # affects speed only
+
 Mask = NDArray[np.bool_]  # one value for each slot
 Slots = NDArray[np.intp]
 
@@ -64,13 +66,18 @@ def descending(
 ) -> Iterator[tuple[Any, str, int]]:
     """Value, drawer id and slot, from the highest down. Sorts no more than is taken."""
     while len(slots):
-        least = np.partition(values, -step)[-step] if len(values) > step else values.min()
+        # The highest of a sample set a bar that spares partitioning most of the values.
+        least = _nth_highest(values[values >= _nth_highest(values[::SAMPLE_STEP], step)], step)
         top = values >= least  # with all that are equal to the last, since the id decides there
         batch = zip(values[top].tolist(), slots[top].tolist(), strict=True)
         yield from sorted(
             ((value, catalog.drawer_ids[at], at) for value, at in batch), reverse=True
         )
         slots, values, step = slots[~top], values[~top], step * 4
+
+
+def _nth_highest(values: NDArray[Any], n: int) -> Any:
+    return np.partition(values, -n)[-n] if len(values) > n else values.min()
 
 
 def with_equal_text(catalog: Catalog, mask: Mask, fingerprint: int) -> list[int]:

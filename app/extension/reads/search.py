@@ -6,17 +6,16 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.contract import tools
 from app.contract.order import recent_first
 from app.contract.records import Hit
-from app.extension.core.embedder import QueryEmbedder
+from app.extension.core.embedder import QueryEmbedder, Vector
 from app.extension.index.builder import Builder
 from app.extension.index.mirror import ChromaMirror
-from app.extension.index.ranking import Candidates
+from app.extension.index.ranking import Candidates, WordScores
 from app.extension.index.search_index import SearchIndex
-from app.extension.index.selection import descending, select, unknown_filters, with_equal_text
+from app.extension.index.selection import Mask, descending, select, unknown_filters, with_equal_text
 from app.extension.reads.drawers import Drawers
 
 RECENT_AMONG = 100  # how many of the best drawers `prefer_recent` looks at
@@ -38,17 +37,23 @@ class Search:
     embedder: QueryEmbedder
 
     def rank(self, asked: tools.Search) -> tools.Ranking:
+        wait_for_vector = self.embedder.start(asked.query)
         self.mirror.catch_up()
         index = self.mirror.index
         if not index.why_not or len(index.catalog.row_ids) <= WAIT_FOR_SMALL_INDEX_ROWS:
             self.builder.wait_until_filled(min(WAIT_FOR_VECTORS_S, asked.seconds / 4))
-        if index.why_not:
-            return tools.Ranking(no_index=index.why_not)
-        vector = self.embedder.embed(asked.query, asked.seconds / 2)
         with self.mirror.as_it_is():
-            if self.mirror.index.why_not:  # it may have been turned off meanwhile
-                return tools.Ranking(no_index=self.mirror.index.why_not)
-            ranking, chosen = _choose(self.mirror.index, asked, vector)
+            if index.why_not:
+                return tools.Ranking(no_index=index.why_not)
+            version, (mask, words) = index.version, _match_words(index, asked)
+        vector = wait_for_vector(asked.seconds / 2)  # which may be long, so without the lock
+        with self.mirror.as_it_is():
+            index = self.mirror.index
+            if index.why_not:
+                return tools.Ranking(no_index=index.why_not)
+            if index.version is not version:
+                mask, words = _match_words(index, asked)
+            ranking, chosen = _choose(index, asked, mask, words, vector)
         loaded, taken = self.drawers.load(list(chosen), asked.scope)
         for drawer_id, drawer in loaded.items():
             drawer.copies, distance, focus = chosen[drawer_id]
@@ -57,16 +62,22 @@ class Search:
         return ranking
 
 
+def _match_words(index: SearchIndex, asked: tools.Search) -> tuple[Mask, WordScores]:
+    catalog = index.catalog
+    slots = np.flatnonzero(mask := select(catalog, asked.scope))
+    candidates = Candidates(slots, catalog["file"].take(slots), catalog["part"].take(slots))
+    return mask, index.ranker.match_words(asked.query, candidates)
+
+
 def _choose(
-    index: SearchIndex, asked: tools.Search, vector: NDArray[np.float32] | None
+    index: SearchIndex, asked: tools.Search, mask: Mask, words: WordScores, vector: Vector | None
 ) -> tuple[tools.Ranking, dict[str, tuple[int, float | None, int]]]:
     """The reply without its hits, and for each of those its copies, distance and focus."""
     catalog = index.catalog
-    mask = select(catalog, asked.scope)
     if not mask.any():
         unknown = unknown_filters(catalog, asked.scope)
         return tools.Ranking(unknown=unknown, query_embedded=vector is not None), {}
-    matches = _best_of_each_text(index, asked, vector, np.flatnonzero(mask))
+    matches = _best_of_each_text(index, asked, words, vector)
     if asked.prefer_recent:
         matches = recent_first(
             list(islice(matches, max(RECENT_AMONG, asked.limit + 1))),
@@ -87,14 +98,10 @@ def _choose(
 
 
 def _best_of_each_text(
-    index: SearchIndex,
-    asked: tools.Search,
-    vector: NDArray[np.float32] | None,
-    slots: NDArray[np.intp],
+    index: SearchIndex, asked: tools.Search, words: WordScores, vector: Vector | None
 ) -> Iterator[_Match]:
-    catalog = index.catalog
-    candidates = Candidates(slots, catalog["file"][slots], catalog["part"][slots])
-    scores = index.ranker.rank(asked.query, vector, candidates)
+    catalog, slots = index.catalog, words.candidates.slots
+    scores = index.ranker.rank(words, vector)
     distances = 1 - scores.similarity
     passes = scores.relevance > -np.inf
     if asked.max_distance:
