@@ -32,6 +32,7 @@ CLIENT_NAME = "mempalace-gateway"
 PROTOCOL_1_TOOL = "gateway_about"  # an extension of protocol 1 shows itself by listing this
 MAX_DRAWERS_PER_CALL = 500
 MAX_FACTS_PER_CALL = 5_000
+MAX_CANDIDATES_PER_TIER = 1_000
 FAILURE_CODE = -32050  # of a JSON-RPC error whose `data` is a `Fault`
 
 IndexState = Literal["ready", "building", "off"]
@@ -157,7 +158,7 @@ def short_hash(text: str) -> int:
 
 class Survey(Arguments):
     scope: Scope
-    limit: int = Field(ge=1, le=1_000)  # for each tier
+    limit: int = Field(ge=1, le=MAX_CANDIDATES_PER_TIER)
 
 
 class Siblings(Arguments):

@@ -147,9 +147,8 @@ class ExtendedReader:
             after, wanted = page.resume_after, wanted * 2
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
-        return await self._call(
-            tools.SURVEY, Work.BULK, lambda: tools.Survey(scope=scope, limit=wanted)
-        )
+        asked = tools.Survey(scope=scope, limit=min(wanted, tools.MAX_CANDIDATES_PER_TIER))
+        return await self._call(tools.SURVEY, Work.BULK, lambda: asked)
 
     async def siblings(self, drawer: StoredDrawer) -> list[str]:
         asked = tools.Siblings(drawer_id=drawer.drawer_id)
