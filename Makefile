@@ -6,17 +6,21 @@ OLD_HUBS := $(foreach version,3.6.0 3.9.0 3.10.0,.cache/hubs/$(version)/ready)
 SCRIPT_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11
 NODE_BIN := .cache/node/node_modules/.bin
 
-.PHONY: demo test test-slow lint old-hubs bench relevance soak constraints
+.PHONY: demo test test-slow test-thorough lint old-hubs bench relevance soak constraints
 
 demo: .venv/hub
 	$(BIN)/mempalace-gateway demo $(ARGS)
 
 test: .venv/dev
-	$(PYTEST) -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow and not thorough' $(ARGS)
 
-# Installs, proxies, databases and the browser.
+# Older cores, starting and stopping, installs, proxies, databases and the browser.
 test-slow: .venv/dev
-	$(PYTEST) -m slow $(ARGS)
+	$(PYTEST) -m 'slow and not thorough' $(ARGS)
+
+# The same checks on more cores and inputs than CI has time for.
+test-thorough: .venv/dev
+	$(PYTEST) -m thorough $(ARGS)
 
 lint: .venv/dev .cache/node/ready
 	$(BIN)/ruff check .
@@ -26,7 +30,7 @@ lint: .venv/dev .cache/node/ready
 	$(NODE_BIN)/tsc
 	$(NODE_BIN)/biome ci --error-on-warnings
 
-# With these installed, `make test` runs the route tests against them too.
+# With these installed, `make test-slow` runs the route tests against them too.
 old-hubs: $(OLD_HUBS)
 
 bench: .venv/dev

@@ -1,5 +1,6 @@
 """`serve`: find or start a hub, then answer requests until told to stop."""
 
+import gc
 import os
 import signal
 import socket
@@ -109,4 +110,5 @@ def run(
         timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=int(settings.query_timeout_s) + 2,
     )
+    gc.freeze()  # spares every later collection, and the exit, a walk through all our imports
     Server(config).run()

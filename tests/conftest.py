@@ -1,4 +1,5 @@
 import os
+import re
 from collections import Counter
 
 import pytest
@@ -12,7 +13,8 @@ from tests.support.processes import CACHE  # noqa: E402
 from tests.support.rigs import KINDS, Rigs  # noqa: E402
 from tests.support.seed_cache import seed_installed_cores  # noqa: E402
 
-SLOW_FOLDERS = {"deploy", "explorer"}
+SLOW_FOLDERS = {"deploy", "explorer", "lifecycle"}
+OLDER_CORE = re.compile(r"\b3\.(6|9|10)\.0\b")
 
 # The tests start Python hundreds of times, and each start would compile the core again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -36,7 +38,7 @@ def pytest_xdist_setupnodes():
 @pytest.hookimpl(tryfirst=True)  # before -m selects by marker
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in SLOW_FOLDERS:
+        if item.path.parent.name in SLOW_FOLDERS or OLDER_CORE.search(item.name):
             item.add_marker(pytest.mark.slow)
 
 

@@ -1,5 +1,6 @@
 """The `mempalace-gateway` command."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -38,6 +39,7 @@ def _options(
 
 
 def main() -> None:
+    gc.freeze()  # the exit would otherwise take a fifth of a short command's time
     try:
         cli()
     except SetupError as error:

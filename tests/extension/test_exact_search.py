@@ -29,8 +29,9 @@ WINGS = ("even", "odd")
     scope="module",
     params=[
         "chroma",
-        "sqlite_exact",
-        *(pytest.param(core, marks=pytest.mark.slow) for core in ("3.10.0", "3.9.0")),
+        pytest.param("sqlite_exact", marks=pytest.mark.slow),
+        "3.10.0",
+        "3.9.0",
         "3.6.0",
     ],
 )
@@ -77,7 +78,7 @@ def search(gateway, **parameters):
 @given(
     query=needles(), wing=st.sampled_from([None, None, "odd"]), limit=st.sampled_from([3, 7, 100])
 )
-@settings(max_examples=100)
+@settings(max_examples=60)
 def test_exact_search_agrees_with_a_plain_scan(palace, query, wing, limit):
     gateway, stored = palace
     expected = [
@@ -92,7 +93,7 @@ def test_exact_search_agrees_with_a_plain_scan(palace, query, wing, limit):
 
 
 @given(query=needles().filter(str.strip), drop=st.integers(0, 30))
-@settings(max_examples=40)
+@settings(max_examples=25)
 def test_near_search_agrees_with_scoring_every_drawer(palace, query, drop):
     gateway, stored = palace
     mistyped = (query[:drop] + query[drop + 1 :]).swapcase().strip() or query

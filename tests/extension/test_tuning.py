@@ -8,6 +8,8 @@ import pytest
 from tests.support.processes import Hub
 from tests.support.seed import seed
 
+pytestmark = pytest.mark.slow
+
 SUBJECTS = ["redis failover", "archival step", "deploy error", "ship on Friday", "the parser"]
 SUBJECTS += ["marathon pace", "备份", "rollback procedure", "proxy reload", "hashes"]
 QUERIES = [
@@ -44,7 +46,7 @@ def test_a_core_that_lacks_a_private_name_loses_only_the_feature_that_needs_it(r
     assert "_renamed_by_a_later_core. Left out: facts" in hub.output()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_fifty_queries_rank_and_score_as_on_a_stock_hub(rigs, tmp_path):
     # Each start rebuilds a small palace's index by chance, so even two stock hubs differ, unless
     # it has no equal texts and is small enough to be searched whole.

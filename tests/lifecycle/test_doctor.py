@@ -57,7 +57,6 @@ def test_settings_and_versions(stock, tmp_path):
     assert "GATEWAY_HUB_VERSION" in failures(pinned)["hub"]
 
 
-@pytest.mark.slow
 def test_a_palace_that_is_missing_or_empty(tmp_path):
     hub = Hub(tmp_path, extended=True)
     assert "no palace" in failures(on_primary(hub, "--palace", hub.palace))["palace"]
@@ -69,7 +68,6 @@ def test_a_palace_that_is_missing_or_empty(tmp_path):
         assert "empty" in findings(on_primary(hub, GATEWAY_HUB_URL=hub.url))["palace"][1]
 
 
-@pytest.mark.slow
 def test_a_missing_model_a_broken_one_and_a_graph_left_at_home(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path)
     assert failures(on_primary(hub, "--palace", hub.palace)) == {}
@@ -124,7 +122,6 @@ def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
     assert ("kim_lee", "owns", "payroll") in facts_in(hub.palace / GRAPH_FILE)
 
 
-@pytest.mark.slow
 def test_a_damaged_graph_is_named_and_the_remedy_works(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path / "my home")
     for file in hub.palace.glob("knowledge_graph.sqlite3*"):

@@ -97,7 +97,6 @@ def test_callers_that_hang_up_leave_nothing_behind_and_a_full_queue_refuses(rigs
     assert {line["level"] for line in gateway.log_lines()} == {"info"}
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_NOFILE"), reason="needs Linux")
 def test_silent_connections_that_use_up_the_descriptors_are_named_and_then_closed(rigs, stock):
     with rigs.gateway(stock.hub) as gateway, ExitStack() as silent:
@@ -128,7 +127,6 @@ def test_a_burst_that_the_hub_would_reset_all_gets_through(stock):
     assert asyncio.run(burst()) == {200: 200}
 
 
-@pytest.mark.slow
 def test_a_hub_with_a_token(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("3.11.0", tmp_path, env={"MEMPALACE_MCP_HTTP_TOKEN": HUB_TOKEN})
     with hub, rigs.gateway(hub) as without, rigs.gateway(hub, hub_token=HUB_TOKEN) as with_token:
@@ -136,7 +134,7 @@ def test_a_hub_with_a_token(rigs, tmp_path):
         assert works(with_token)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_hub_replaced_by_another_version_is_noticed(rigs, tmp_path):
     new, _ = rigs.seeded_hub("extended", tmp_path / "new")
     old = Hub(tmp_path / "old", python=old_python("3.6.0"), port=new.port)

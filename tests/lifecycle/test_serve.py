@@ -77,7 +77,6 @@ def test_a_named_palace_gets_a_hub_that_is_restarted_and_stopped(rigs, idle):
     assert gateway.process.returncode == 0
 
 
-@pytest.mark.slow
 def test_from_start_to_stop_gateway_and_hub_address_nothing_but_loopback(rigs, idle):
     gateway, trace = rigs.gateway(palace=idle.palace, env=idle.env), idle.home / "trace"
     following = ["--daemonize", "--follow-forks", "--seccomp-bpf", "--trace=bind,connect"]
@@ -89,7 +88,6 @@ def test_from_start_to_stop_gateway_and_hub_address_nothing_but_loopback(rigs, i
     assert len(addresses) > len(MODES) and set(addresses) <= {"127.0.0.1", "::1"}
 
 
-@pytest.mark.slow
 def test_our_hub_turns_the_embedders_telemetry_off(tmp_path):
     (tmp_path / ".cache").mkdir()
     (tmp_path / ".cache/chroma").symlink_to(CACHE / "model/.cache/chroma")
@@ -102,7 +100,6 @@ def test_our_hub_turns_the_embedders_telemetry_off(tmp_path):
     assert [folder.name for folder in (tmp_path / ".cache").iterdir()] == ["chroma"]
 
 
-@pytest.mark.slow
 def test_no_hub_outlives_a_gateway_that_is_killed(rigs, idle):
     with rigs.gateway(palace=idle.palace, env=idle.env) as gateway:
         hub = own_hub(gateway)
@@ -111,7 +108,6 @@ def test_no_hub_outlives_a_gateway_that_is_killed(rigs, idle):
     assert list(idle.home.glob(".mempalace/server/*/serverinfo.json")) == []
 
 
-@pytest.mark.slow
 def test_a_hub_that_keeps_crashing_is_retried_with_back_off(rigs, idle):
     with rigs.gateway(palace=idle.palace, env=idle.env) as gateway:
         away = idle.palace.rename(idle.home / "away")
@@ -124,7 +120,6 @@ def test_a_hub_that_keeps_crashing_is_retried_with_back_off(rigs, idle):
     assert [line["restart_in_s"] for line in gateway.log_lines("hub_exited")][:3] == [0.5, 1, 2]
 
 
-@pytest.mark.slow
 def test_a_registered_hub_is_reused_followed_and_left_running(rigs, idle):
     default = {"MEMPALACE_PALACE_PATH": str(idle.palace)}
     with idle, rigs.gateway(env=idle.env | default) as gateway:
@@ -137,7 +132,6 @@ def test_a_registered_hub_is_reused_followed_and_left_running(rigs, idle):
     assert gateway.log_lines("hub_started") == []
 
 
-@pytest.mark.slow
 def test_sigterm_lets_a_request_in_flight_finish(rigs, idle):
     with idle, rigs.gateway(idle) as gateway, ThreadPoolExecutor(1) as pool:
         gateway.ask("wings")
@@ -185,7 +179,6 @@ def test_a_second_hub_is_refused_whatever_its_home(extended, tmp_path):
     assert_refused(done, "already has a hub")
 
 
-@pytest.mark.slow
 def test_an_agents_server_that_holds_the_palace_is_named_and_not_fought(idle):
     command = [sys.executable, "-m", "mempalace.mcp_server", "--palace", idle.palace]
     write = tool_call("mempalace_add_drawer", wing="a", room="b", content="Takes the writer lock.")
@@ -217,7 +210,6 @@ def test_a_damaged_graph_is_never_taken_for_an_empty_one(idle, monkeypatch):
     assert stranded_graph(idle.palace) is None
 
 
-@pytest.mark.slow
 def test_beyond_loopback_our_hub_takes_the_token_that_the_core_saved(tmp_path):
     def listening_on_another_address(hub):
         """The core takes any address but 127.0.0.1 and ::1 for a public one."""

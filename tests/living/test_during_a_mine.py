@@ -48,7 +48,7 @@ def mining(rigs, home, version, *, extended):
             assert gateway.log_lines("hub_down") == []
 
 
-@pytest.mark.parametrize("version", ["3.11.0", pytest.param("3.9.0", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("version", ["3.11.0", "3.9.0"])
 def test_with_the_extension_nothing_waits(rigs, tmp_path, version):
     with mining(rigs, tmp_path, version, extended=True) as (gateway, drawer_id):
         for mode, asked in {
@@ -69,7 +69,7 @@ def test_with_the_extension_nothing_waits(rigs, tmp_path, version):
         assert gateway.http.get("/readyz").is_success
 
 
-@pytest.mark.parametrize("version", ["3.11.0", pytest.param("3.9.0", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("version", ["3.11.0", "3.9.0"])
 def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, tmp_path, version):
     with mining(rigs, tmp_path, version, extended=False) as (gateway, drawer_id):
         assert_problem(gateway.get("recall", ref=drawer_id), 504, "hub_timeout", "hub_busy")
@@ -81,7 +81,9 @@ def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("extended", [True, False], ids=["extended", "stock"])
+@pytest.mark.parametrize(
+    "extended", [True, pytest.param(False, marks=pytest.mark.thorough)], ids=["extended", "stock"]
+)
 def test_the_oldest_core_which_has_one_lock_for_everything(rigs, tmp_path, extended):
     """It cannot use an endpoint, so this is a mine that takes its real time."""
     hub = Hub(tmp_path, extended=extended, python=python_with("3.6.0"))

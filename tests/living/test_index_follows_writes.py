@@ -72,7 +72,7 @@ def found(gateway, mode, **parameters):
     return [(result["source"]["drawer_id"], result["text"]) for result in answer["results"]]
 
 
-@pytest.mark.parametrize("version", ["3.11.0", pytest.param("3.9.0", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("version", ["3.11.0", pytest.param("3.9.0", marks=pytest.mark.thorough)])
 def test_random_writes_and_filters(rigs, tmp_path, version):
     chance = random.Random(5)
     with embedding_endpoint() as embedder:

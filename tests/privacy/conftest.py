@@ -20,7 +20,7 @@ def palaces_behind(tmp_path_factory):
         yield behind
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, pytest.param("3.6.0", marks=pytest.mark.slow)])
+@pytest.fixture(params=["extended", NEWEST_CORE, pytest.param("3.6.0", marks=pytest.mark.thorough)])
 def palaces(request, palaces_behind):
     """Behind each kind of hub in turn. No test may change them."""
     return palaces_behind(request.param)

@@ -64,7 +64,7 @@ def test_a_limited_caller_gets_the_same_from_both(palaces, mode, limit):
     assert_same_answers(palaces, limit, mode, questions_to_ask(palaces, mode))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("mode", MODES)
 def test_a_limited_caller_gets_the_same_for_many_more_questions(palaces, mode, limit):

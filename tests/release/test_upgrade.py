@@ -36,6 +36,7 @@ def hubs(rigs, tmp_path):
     return released_hub(tmp_path, port=todays.port), todays
 
 
+@pytest.mark.slow
 def test_todays_gateway_names_a_released_hub_and_follows_each_swap(rigs, hubs, tmp_path):
     released, todays = hubs
     with rigs.gateway(todays) as gateway:

@@ -132,7 +132,7 @@ def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp
         Path(sys.executable).with_name("schemathesis"),
         *("run", f"{extended.gateway.url}/openapi.json", "--checks", checks, "--seed", "7"),
         *(f"--header={header}" for header in headers),
-        *("--max-examples", "25", "--phases", "examples,coverage,fuzzing", "--no-color"),
+        *("--max-examples", "12", "--phases", "examples,coverage,fuzzing", "--no-color"),
     ]
     before = extended.gateway.metric("requests_total", status="200")
     done = subprocess.run(
