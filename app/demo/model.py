@@ -1,9 +1,9 @@
 """The core's default embedding model, from Hugging Face. Its usual source is often unreachable."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from app.hub.discovery import MODEL_FOLDER, missing_model_files
 from app.models.errors import SetupError
@@ -21,17 +21,16 @@ def fetch_model(home: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     folder = home / MODEL_FOLDER
-    downloads = folder.with_name("downloads")
     folder.mkdir(parents=True, exist_ok=True)
     for name in missing:
         remote_name = f"onnx/{name}" if name.endswith(".onnx") else name
         try:
-            Path(hf_hub_download(REPOSITORY, remote_name, local_dir=downloads)).replace(
-                folder / name
-            )
+            # A folder of its own, since another process may be fetching the same file.
+            with TemporaryDirectory(dir=folder.parent) as downloads:
+                fetched = hf_hub_download(REPOSITORY, remote_name, local_dir=downloads)
+                Path(fetched).replace(folder / name)
         except Exception as error:
             raise SetupError(
                 f"Could not fetch {remote_name} from huggingface.co ({type(error).__name__}). "
                 f"Check the connection and run this again, or put that file in {folder} yourself."
             ) from None
-    shutil.rmtree(downloads)
