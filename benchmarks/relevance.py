@@ -6,13 +6,10 @@ DIR is a set, or a folder of sets. docs/search.md describes their format and the
 import argparse
 import hashlib
 import json
-import multiprocessing
-import os
 import random
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
@@ -20,11 +17,10 @@ from statistics import mean, median
 from app.demo.palace import private_environment
 from benchmarks.measure import table
 from benchmarks.palaces import copy_of
-from tests.support.processes import CACHE, Gateway, Hub, make_home
+from tests.support.processes import CACHE, ROOT, Gateway, Hub, make_home
 
 LIMIT = 5
 LONG_FILE_CHARACTERS = 1_600  # two of the miner's chunks
-BATCH = 500
 
 
 def read_lines(path):
@@ -43,9 +39,7 @@ def palace_for(folder):
         if median(len(document["text"]) for document in documents) > LONG_FILE_CHARACTERS:
             mine(home, documents)
         else:
-            # In a process of its own, since the core reads its environment when it is imported.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                pool.submit(file_as_drawers, home, documents).result()
+            file_as_drawers(home, documents)
         (home / "finished").touch()
     return home / "palace"
 
@@ -62,33 +56,9 @@ def mine(home, documents):
 
 
 def file_as_drawers(home, documents):
-    environment = private_environment(home)
-    os.environ.clear()
-    os.environ.update(environment)
-    from mempalace.embedding import get_embedding_function
-    from mempalace.palace import get_collection
-
-    collection = get_collection(str(home / "palace"), create=True)
-    embed = get_embedding_function()
-    embed.tokenizer.no_padding()  # gives the same vectors in a fraction of the time
-    for start in range(0, len(documents), BATCH):
-        batch = documents[start : start + BATCH]
-        collection.upsert(
-            ids=[f"drawer_{start + number}" for number in range(len(batch))],
-            documents=[document["text"] for document in batch],
-            embeddings=[embed([document["text"]])[0].tolist() for document in batch],
-            metadatas=[
-                {
-                    "wing": document["wing"],
-                    "room": "general",
-                    "source_file": document["file"],
-                    "chunk_index": 0,
-                    "added_by": "relevance",
-                    "filed_at": "2025-01-01T00:00:00",
-                }
-                for document in batch
-            ],
-        )
+    command = [sys.executable, "-m", "benchmarks.file_documents", home / "palace"]
+    given = json.dumps(documents).encode()
+    subprocess.run(command, input=given, env=private_environment(home), cwd=ROOT, check=True)
 
 
 def recall(questions, search):
