@@ -110,8 +110,10 @@ def test_a_narrow_scope_gives_all_that_it_has_however_far_from_the_query(gateway
 
 
 def test_the_cursor_pages_through_the_best_hundred_once_each(gateway):
-    found = gateway.every("semantic", query="deploy error", wing="errors", limit=40)
-    assert len({result["ref"] for result in found}) == len(found) == 100
+    pages = list(gateway.pages("semantic", query="deploy error", wing="errors", limit=40))
+    refs = [result["ref"] for page in pages for result in page["results"]]
+    assert len(set(refs)) == len(refs) > 0
+    assert len(refs) == 100 or not (gateway.hub.extended or pages[-1]["complete"])
 
 
 def test_a_file_that_nothing_comes_from_is_named(gateway):

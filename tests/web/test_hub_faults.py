@@ -162,6 +162,15 @@ def test_the_search_race_and_a_reset_are_retried(faulty, fault):
     assert texts(answer) == [seed.REDIS_NOTE]
 
 
+def test_drawers_that_the_cores_approximate_index_misses_are_listed_or_owned_up_to(faulty):
+    client, wire = faulty
+    wire.replies["mempalace_search"] = lambda: tool_text({"results": []})
+    small = client.get("/v1/semantic?q=plans&wing=busy&room=decisions&limit=20").json()
+    assert small["results"] and small["complete"]
+    large = client.get("/v1/semantic?q=plans&wing=busy").json()
+    assert (large["complete"], codes(large)) == (False, ["hub_ranking", "not_exhaustive"])
+
+
 def test_an_error_in_one_item_of_a_batch_is_not_taken_for_a_missing_drawer(faulty):
     client, wire = faulty
     wire.replies["mempalace_get_drawers"] = lambda: tool_text({"results": [{"error": PATH}]})

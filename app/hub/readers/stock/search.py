@@ -109,25 +109,29 @@ class CoreSearch:
             results += await self._stitched_in(ranking.results, reach=1)
         results = _each_text_once(results, self.session)
         may_tell = filters.may_tell_of_cut(self.scope, wing)
-        if len(results) < wanted and may_tell and path is None:
+        may_lack = ranking.has_more or is_stitched
+        if len(results) < wanted and may_tell and self._can_list(self.scope, wing, path):
             rest = await self.session.if_time_allows(self._rest_of(self.scope, wing, results))
             if rest is not None:
                 return _List(_each_text_once(results + rest, self.session), False, may_lack=False)
+            may_lack = True  # the scope holds many more drawers than the core found
         if len(results) < wanted and ranking.has_more and not self.scope.room:
             more = await self._room_by_room(wing, path, wanted)
             results = _each_text_once(results + more, self.session)
-        return _List(results, ranking.has_more, may_tell and (ranking.has_more or is_stitched))
+        return _List(results, ranking.has_more, may_tell and may_lack)
+
+    def _can_list(self, scope: Scope, wing: str | None, path: str | None) -> bool:
+        """Whether a listing may stand in for the hits that the core missed."""
+        is_narrow = wing or filters.for_core(scope.room) or filters.window_for_core(scope)
+        needs_rank = self.query.by_core or self._limits_distance
+        return bool(is_narrow) and path is None and not needs_rank and not self._is_late()
 
     async def _rest_of(
         self, scope: Scope, wing: str | None, results: list[_Result]
     ) -> list[_Result] | None:
         """The core's index is approximate, and its dates apply after ranking, so it can miss
         drawers even in a small scope. They come last, unranked. None if the scope is too large."""
-        window = filters.window_for_core(scope)
-        is_narrow = wing or filters.for_core(scope.room) or window
-        if not is_narrow or self.query.by_core or self._limits_distance or self._is_late():
-            return None
-        page = await self.lister.page(wing, scope.room, window)
+        page = await self.lister.page(wing, scope.room, filters.window_for_core(scope))
         known = {drawer_id for result in results for drawer_id in result.copies}
         in_scope = (entry for entry in page.drawers if scope.admits(entry, self.session.zone))
         missed = [entry.drawer_id for entry in in_scope if entry.drawer_id not in known]
@@ -223,7 +227,7 @@ class CoreSearch:
             if not self._is_late():
                 scope = replace(self.scope, room=room)
                 found = await self._results(await self._ranking(scope, name, path, wanted))
-                if len(found) < wanted and path is None:
+                if len(found) < wanted and self._can_list(scope, name, path):
                     found += await self._rest_of(scope, name, found) or []
                 results += found
         return sorted(results, key=_similarity, reverse=True)
