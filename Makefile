@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check
-PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 OLD_HUBS := $(foreach version,3.6.0 3.9.0 3.10.0,.cache/hubs/$(version)/ready)
 SCRIPT_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11
 NODE_BIN := .cache/node/node_modules/.bin
@@ -18,7 +18,7 @@ test: .venv/dev
 test-slow: .venv/dev
 	$(PYTEST) -m 'slow and not thorough' $(ARGS)
 
-# The same checks on more cores and inputs than CI has time for.
+# The costliest checks, and others on more cores and inputs than CI has time for.
 test-thorough: .venv/dev
 	$(PYTEST) -m thorough $(ARGS)
 

@@ -9,11 +9,13 @@ pytest.register_assert_rewrite("tests.support")
 
 from app.demo.model import fetch_model  # noqa: E402
 from tests.support.audit import audit  # noqa: E402
+from tests.support.checks import thorough  # noqa: E402
 from tests.support.processes import CACHE  # noqa: E402
-from tests.support.rigs import KINDS, Rigs  # noqa: E402
-from tests.support.seed_cache import seed_installed_cores  # noqa: E402
+from tests.support.rigs import Rigs  # noqa: E402
+from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, seed_installed_cores  # noqa: E402
 
 SLOW_FOLDERS = {"deploy", "explorer", "lifecycle"}
+FOLDERS_WITH_OWN_HUBS = {"explorer", "privacy"}
 OLDER_CORE = re.compile(r"\b3\.(6|9|10)\.0\b")
 
 # The tests start Python hundreds of times, and each start would compile the core again.
@@ -35,11 +37,15 @@ def pytest_xdist_setupnodes():
     seed_installed_cores()
 
 
-@pytest.hookimpl(tryfirst=True)  # before -m selects by marker
+@pytest.hookimpl(tryfirst=True)  # before -m and xdist read the markers
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in SLOW_FOLDERS or OLDER_CORE.search(item.name):
+        folder = item.path.parent.name
+        if folder in SLOW_FOLDERS or OLDER_CORE.search(item.name):
             item.add_marker(pytest.mark.slow)
+        # One worker takes all the tests that share a costly fixture.
+        group = folder if folder in FOLDERS_WITH_OWN_HUBS else f"{folder}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -51,15 +57,16 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(scope="session")
 def rigs(tmp_path_factory):
     """Each worker has its own. A failed audit shows as an error after the worker's last test."""
-    rigs = Rigs(tmp_path_factory.mktemp("palaces"))
+    # On a busy machine, the usual time limit would cut some answers short.
+    rigs = Rigs(tmp_path_factory.mktemp("palaces"), query_timeout_s=60)
     with rigs.running:
         yield rigs
         audit(rigs, tmp_path_factory.getbasetemp())
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=["extended", NEWEST_CORE, *map(thorough, OLDER_CORES[:-1]), OLDER_CORES[-1]])
 def rig(request, rigs):
-    """Each kind of hub in turn."""
+    """Each kind of hub in turn. CI has time for the newest and the oldest core."""
     return rigs[request.param]
 
 

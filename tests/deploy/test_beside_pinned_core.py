@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import seed
-from tests.support.checks import texts
+from tests.support.checks import texts, thorough
 from tests.support.commands import checked, run
 from tests.support.processes import ROOT
 
@@ -63,7 +63,8 @@ def mine_a_document(programs, idle):
 
 
 @pytest.mark.parametrize(
-    ("install", "core"), [(with_pip, "3.6.0"), (with_uv_tool, "3.9.0"), (with_pipx, "3.6.0")]
+    ("install", "core"),
+    [(with_pip, "3.6.0"), (with_uv_tool, "3.9.0"), thorough(with_pipx, "3.6.0")],
 )
 def test_the_users_core_and_extras_are_kept_and_served(rigs, tmp_path, wheel, install, core):
     install(tmp_path / "installed", f"mempalace=={core}", wheel)

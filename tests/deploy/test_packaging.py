@@ -156,6 +156,7 @@ def is_healthy(image):
     )
 
 
+@pytest.mark.thorough
 def test_both_images_of_the_dockerfile(source, tmp_path, extended):
     port, hub_port = free_port(), free_port()
     replay = Replay(source, tmp_path, {"8080": port, "8765": hub_port})

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.matching.needle import Needle
-from tests.support.checks import codes, ids
+from tests.support.checks import codes, ids, thorough
 from tests.support.processes import Hub, old_python
 
 PARTS = [
@@ -31,7 +31,7 @@ WINGS = ("even", "odd")
         "chroma",
         pytest.param("sqlite_exact", marks=pytest.mark.slow),
         "3.10.0",
-        "3.9.0",
+        thorough("3.9.0"),
         "3.6.0",
     ],
 )

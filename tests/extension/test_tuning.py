@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.checks import thorough
 from tests.support.processes import Hub
 from tests.support.seed import seed
 
@@ -123,7 +124,7 @@ launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True, index_memor
 """
 
 
-@pytest.mark.parametrize("has_pin", [True, False], ids=["pinned", "legacy"])
+@pytest.mark.parametrize("has_pin", [True, thorough(False)], ids=["pinned", "legacy"])
 def test_writes_keep_their_pin_and_their_vectors(rigs, tmp_path, has_pin):
     hub, _ = rigs.seeded_hub("extended", tmp_path)
     if not has_pin:

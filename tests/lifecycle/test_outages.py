@@ -82,7 +82,7 @@ def test_a_frozen_hub_costs_one_time_out_and_is_then_refused_without_being_asked
 
 
 def test_callers_that_hang_up_leave_nothing_behind_and_a_full_queue_refuses(rigs, hub):
-    with hub, rigs.gateway(hub, query_timeout_s=60) as gateway:
+    with hub, rigs.gateway(hub) as gateway:
         assert works(gateway)
         with frozen(hub):
             connections = send_and_wait(gateway, 2 + 64)

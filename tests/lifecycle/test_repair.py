@@ -23,7 +23,8 @@ def lose_most_vectors(palace):
     file.write_bytes(pickle.dumps(index))
 
 
-@pytest.mark.parametrize("core", ["3.11.0", pytest.param("3.6.0", marks=pytest.mark.thorough)])
+@pytest.mark.thorough
+@pytest.mark.parametrize("core", ["3.11.0", "3.6.0"])
 def test_the_printed_command_mends_a_vector_index_and_keeps_the_facts(rigs, tmp_path, core):
     # Only 3.6 saves the index of so small a palace.
     hub, _ = rigs.seeded_hub("3.6.0", tmp_path, extended=True, python=python_with(core))

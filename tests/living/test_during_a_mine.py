@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.support import seed
-from tests.support.checks import assert_problem, codes, texts
+from tests.support.checks import assert_problem, codes, texts, thorough
 from tests.support.embedder import embedding_endpoint
 from tests.support.processes import Hub, wait_until
 from tests.support.seed_cache import python_with
@@ -69,7 +69,7 @@ def test_with_the_extension_nothing_waits(rigs, tmp_path, version):
         assert gateway.http.get("/readyz").is_success
 
 
-@pytest.mark.parametrize("version", ["3.11.0", "3.9.0"])
+@pytest.mark.parametrize("version", ["3.11.0", thorough("3.9.0")])
 def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, tmp_path, version):
     with mining(rigs, tmp_path, version, extended=False) as (gateway, drawer_id):
         assert_problem(gateway.get("recall", ref=drawer_id), 504, "hub_timeout", "hub_busy")
@@ -81,9 +81,7 @@ def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "extended", [True, pytest.param(False, marks=pytest.mark.thorough)], ids=["extended", "stock"]
-)
+@pytest.mark.parametrize("extended", [True, thorough(False)], ids=["extended", "stock"])
 def test_the_oldest_core_which_has_one_lock_for_everything(rigs, tmp_path, extended):
     """It cannot use an endpoint, so this is a mine that takes its real time."""
     hub = Hub(tmp_path, extended=extended, python=python_with("3.6.0"))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support import seed
-from tests.support.checks import codes, ids
+from tests.support.checks import codes, ids, thorough
 from tests.support.embedder import embedding_endpoint
 from tests.support.processes import Hub
 from tests.support.seed_cache import python_with
@@ -72,7 +72,7 @@ def found(gateway, mode, **parameters):
     return [(result["source"]["drawer_id"], result["text"]) for result in answer["results"]]
 
 
-@pytest.mark.parametrize("version", ["3.11.0", pytest.param("3.9.0", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("version", ["3.11.0", thorough("3.9.0")])
 def test_random_writes_and_filters(rigs, tmp_path, version):
     chance = random.Random(5)
     with embedding_endpoint() as embedder:

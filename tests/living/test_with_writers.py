@@ -82,7 +82,7 @@ def test_queries_and_writes_do_not_disturb_each_other(rigs, tmp_path):
             rounds += 1
         return rounds
 
-    with hub, rigs.gateway(hub, query_timeout_s=60) as gateway, ThreadPoolExecutor(6) as pool:
+    with hub, rigs.gateway(hub) as gateway, ThreadPoolExecutor(6) as pool:
         rewritten = hub.add("koalas", "notes", VERSIONS[-1])
         readers = [pool.submit(keep_reading, gateway) for _ in range(2)]
         writers = [pool.submit(write_and_look, hub, gateway, writer) for writer in range(2)]

@@ -4,6 +4,7 @@ from functools import cache
 import pytest
 
 from tests.privacy.palaces import Palaces
+from tests.support.checks import thorough
 from tests.support.seed_cache import NEWEST_CORE
 
 
@@ -20,7 +21,7 @@ def palaces_behind(tmp_path_factory):
         yield behind
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, pytest.param("3.6.0", marks=pytest.mark.thorough)])
+@pytest.fixture(params=["extended", NEWEST_CORE, thorough("3.6.0")])
 def palaces(request, palaces_behind):
     """Behind each kind of hub in turn. No test may change them."""
     return palaces_behind(request.param)

@@ -59,7 +59,7 @@ def _add_many_facts(palace):
 def idle_hub(tmp_path_factory):
     with embedding_endpoint() as embedder:
         hub = Hub(tmp_path_factory.mktemp("odd"), env=embedder.env)
-        file_rows(hub, list(_rows()))
+        file_rows(hub, list(_rows()), noise=0.005)
         (hub.home / ".mempalace").mkdir(exist_ok=True)
         (hub.home / ".mempalace/config.json").write_text('{"chunk_size": 200, "chunk_overlap": 20}')
         with hub:
@@ -73,7 +73,7 @@ def idle_hub(tmp_path_factory):
 @pytest.fixture(scope="module", params=[True, False], ids=["extended", "stock"])
 def gateway(request, rigs, idle_hub):
     hub = Hub(idle_hub.home, extended=request.param, env=idle_hub.env | {"TZ": "Europe/Oslo"})
-    with hub, rigs.gateway(hub, timezone="Europe/Oslo", query_timeout_s=60) as gateway:
+    with hub, rigs.gateway(hub, timezone="Europe/Oslo") as gateway:
         yield gateway.with_its_index()
 
 

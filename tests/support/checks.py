@@ -50,3 +50,8 @@ def skip_unless_in_ci(reason):
 
 def program(name):
     return shutil.which(name) or skip_unless_in_ci(f"{name} is not on PATH")
+
+
+def thorough(*values):
+    """Parameters that only `make test-thorough` runs."""
+    return pytest.param(*values, marks=pytest.mark.thorough)

@@ -4,9 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from tests.support.processes import Gateway, Hub
-from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, copy_seeded_palace, python_with
-
-KINDS = ("extended", NEWEST_CORE, *OLDER_CORES)
+from tests.support.seed_cache import NEWEST_CORE, copy_seeded_palace, python_with
 
 
 @dataclass
@@ -25,8 +23,9 @@ class Rig:
 
 
 class Rigs:
-    def __init__(self, folder):
+    def __init__(self, folder, **default_settings):
         self.folder = folder
+        self._default_settings = default_settings
         self.started = {}
         self.gateways = []
         self.responses = []
@@ -49,7 +48,9 @@ class Rigs:
 
     def gateway(self, hub=None, **settings):
         """A gateway, not yet started, whose log and responses the audit will read."""
-        gateway = Gateway(self.folder, hub, hooks=[self._record], **settings)
+        gateway = Gateway(
+            self.folder, hub, hooks=[self._record], **self._default_settings | settings
+        )
         self.gateways.append(gateway)
         return gateway
 

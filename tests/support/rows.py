@@ -14,17 +14,22 @@ def row(text, wing, room="notes", filed_at="2025-01-01T00:00:00", **metadata):
     return text, {key: value for key, value in labels.items() if value is not None}
 
 
-def file_rows(hub, rows, space="cosine"):
-    """Each row becomes a drawer, whose id is `row_` and its position."""
-    command = [hub.python, "-P", __file__, hub.palace, space]
+def file_rows(hub, rows, space="cosine", noise=0):
+    """Each row becomes a drawer, whose id is `row_` and its position.
+
+    Many equal vectors now and then cut others off in Chroma's approximate index. A little `noise`
+    in each prevents that.
+    """
+    command = [hub.python, "-P", __file__, hub.palace, space, str(noise)]
     done = subprocess.run(
         command, input=json.dumps(rows), env=hub.env, capture_output=True, text=True
     )
     assert not done.returncode, done.stderr
 
 
-def _store(palace, space, rows):
+def _store(palace, space, noise, rows):
     import chromadb
+    import numpy as np
     from mempalace.embedding import get_embedding_function
     from mempalace.palace import get_collection
 
@@ -36,11 +41,12 @@ def _store(palace, space, rows):
     collection = get_collection(palace, create=True)
     if hasattr(embedder, "tokenizer"):
         embedder.tokenizer.no_padding()  # the same vectors, in a fraction of the time
-    embed = cache(lambda text: list(map(float, embedder([text])[0])))
+    embed, chance = cache(lambda text: embedder([text])[0]), np.random.default_rng(0)
     for start in range(0, len(rows), BATCH):
         texts, metadatas = map(list, zip(*rows[start : start + BATCH], strict=True))
         ids = [f"row_{start + number}" for number in range(len(texts))]
-        vectors = [embed(text[:800]) for text in texts]
+        exact = [embed(text[:800]) for text in texts]
+        vectors = chance.normal(exact, float(noise)).tolist()
         collection.upsert(ids=ids, documents=texts, metadatas=metadatas, embeddings=vectors)
 
 
