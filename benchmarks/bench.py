@@ -22,6 +22,7 @@ LARGE, SMALL = 100_000, 10_000
 CPU_SAMPLES, REQUESTS_PER_SAMPLE = 5, 300
 GATEWAY_MB, INDEX_MB, INDEX_READY_S = 150, 300, 60
 MOST_WITHHELD = 0.002
+FOOTPRINT_HEADER = ["", "Measured", "Target"]
 
 
 @contextmanager
@@ -49,7 +50,9 @@ def show(title, found, header=HEADER):
     print(f"\n{title}\n\n{table(header, list(found))}", flush=True)
 
 
-def footprint(stock, gateway, ready_s):
+def footprint(stock, gateway, ready_s, queries):
+    """Measure before any write: after one, a stock hub keeps dropping and loading its vectors."""
+    in_turns(queries.phrases(10), searching(stock), asking(gateway, "semantic"))
     added, own = resident_mb(gateway.hub) - resident_mb(stock), resident_mb(gateway)
     yield (
         "Extended hub, over a stock one",
@@ -99,12 +102,12 @@ def on_the_large_palace(count, parts):
     with gateway_on(palace) as (gateway, ready_s):
         if "stock" in parts:
             with stock_hub_on(palace) as stock:
+                show("Footprint", footprint(stock, gateway, ready_s, queries), FOOTPRINT_HEADER)
                 found = [*against_stock.other_reads(stock, gateway, queries, count)]
                 found += against_stock.searches_after_a_write(
                     stock, gateway, queries, count, (8, 10)
                 )
                 show(f"Against a stock hub, at {size}", found)
-                show("Footprint", footprint(stock, gateway, ready_s), ["", "Measured", "Target"])
         if "release" in parts:
             show("Against the first release", against_the_release(palace, gateway))
         if "like" in parts:
@@ -125,9 +128,9 @@ def on_smaller_palaces(count):
     queries = Queries(SMALL)
     palace = palaces.filled(SMALL)
     with stock_hub_on(palace) as stock, gateway_on(palace) as (gateway, ready_s):
+        show("Footprint", footprint(stock, gateway, ready_s, queries), FOOTPRINT_HEADER)
         found = against_stock.searches_after_a_write(stock, gateway, queries, count)
         show(f"Against a stock hub, at {SMALL:,} drawers", found)
-        show("Footprint", footprint(stock, gateway, ready_s), ["", "Measured", "Target"])
     with stock_hub_on(palaces.mined()) as stock, gateway_on(palaces.mined()) as (gateway, _):
         times = in_turns(queries.phrases(count), searching(stock), asking(gateway, "semantic"))
         title = f"Against a stock hub, at {stock.call('status')['total_drawers']:,} mined drawers"
