@@ -11,6 +11,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from app.contract.tools import Fault
 from app.extension.faults import Failure
 from app.extension.writes import Writes
@@ -94,6 +97,18 @@ class CoreServer:
                 raise Failure(Fault.NO_PALACE)
             return read(collection)
 
+    def stored_vectors(self, row_ids: list[str]) -> dict[str, NDArray[np.float32]]:
+        """Asks Chroma itself. The core's wrapper would make an object of every number, which takes
+        longer than reading them."""
+
+        def read(collection: Any) -> Any:
+            if self._server._vector_disabled:  # loading damaged vectors could crash the hub
+                raise Failure(Fault.DAMAGED_PALACE)
+            return collection._collection.get(ids=row_ids, include=["embeddings"])
+
+        found = self.with_collection(read)
+        return dict(zip(found["ids"], np.asarray(found["embeddings"], np.float32), strict=True))
+
     def with_graph(self, read: Callable[[sqlite3.Connection], T]) -> T:
         """The graph has a lock of its own, which a mine does not hold."""
 
@@ -110,11 +125,6 @@ class CoreServer:
     def tunnels(self) -> Any:
         """The core replaces its file of tunnels in one step, so reading it needs no lock."""
         return self._server.tool_list_tunnels()
-
-    @property
-    def vectors_are_damaged(self) -> bool:
-        """If so, the core ranks by keywords, since loading them could crash the process."""
-        return bool(self._server._vector_disabled)
 
     def failed_its_integrity_check(self) -> bool:
         return self._checks_integrity and bool(self._server._mcp_sqlite_integrity_refusal(0, ""))

@@ -1,13 +1,11 @@
 """Background work: following the palace when no one asks, and filling the search index."""
 
+import ctypes
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from app.contract.tools import Fault, NoIndex
 from app.extension.core.server import CoreServer
@@ -88,6 +86,7 @@ class Builder:
         while index is self._mirror.index and not index.is_off:
             if not (self._add_words(index) or self._add_vectors(index)):
                 if index.why_not is NoIndex.BUILDING and self._mirror.has_catalog:
+                    _give_back_freed_memory()
                     index.why_not = None
                 return
 
@@ -110,7 +109,7 @@ class Builder:
             before = text_hashes(row_ids)
         if not row_ids:
             return False
-        vectors = self._core.with_collection(lambda stored: self._read_vectors(stored, row_ids))
+        vectors = self._core.stored_vectors(row_ids)
         self._mirror.catch_up()
         with self._mirror.changing, self._mirror.as_it_is():
             unchanged = [i for i, now in text_hashes(row_ids).items() if now == before[i]]
@@ -119,12 +118,12 @@ class Builder:
             index.catalog["lacks_vector"][[index.catalog.slots[i] for i in unchanged]] = False
         return True
 
-    def _read_vectors(self, collection: Any, row_ids: list[str]) -> dict[str, NDArray[np.float32]]:
-        if self._core.vectors_are_damaged:
-            raise Failure(Fault.DAMAGED_PALACE)
-        found = collection.get(ids=row_ids, include=["embeddings"])
-        return dict(zip(found.ids, np.array(found.embeddings, dtype=np.float32), strict=True))
-
     def _change(self, change: Callable[..., None], *arguments: object) -> None:
         with self._mirror.changing, self._mirror.as_it_is():
             change(*arguments)
+
+
+def _give_back_freed_memory() -> None:
+    """Building takes more memory than the index holds, and glibc would keep the difference."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
