@@ -10,9 +10,9 @@ pytest.register_assert_rewrite("tests.support")
 from app.demo.model import fetch_model  # noqa: E402
 from tests.support.audit import audit  # noqa: E402
 from tests.support.checks import thorough  # noqa: E402
-from tests.support.processes import CACHE  # noqa: E402
+from tests.support.processes import CACHE, Gateway  # noqa: E402
 from tests.support.rigs import Rigs  # noqa: E402
-from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, seed_installed_cores  # noqa: E402
+from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, seed_the_usual_cores  # noqa: E402
 
 SLOW_FOLDERS = {"deploy", "explorer", "lifecycle"}
 FOLDERS_WITH_OWN_HUBS = {"explorer", "privacy"}
@@ -20,6 +20,7 @@ OLDER_CORE = re.compile(r"\b3\.(6|9|10)\.0\b")
 
 # The tests start Python hundreds of times, and each start would compile the core again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+Gateway.may_fork = True
 
 settings.register_profile(
     "seeded",
@@ -34,7 +35,7 @@ settings.load_profile("seeded")
 def pytest_xdist_setupnodes():
     """Before the workers start, or both would wait for the same download and the same palace."""
     fetch_model(CACHE / "model")
-    seed_installed_cores()
+    seed_the_usual_cores()
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m and xdist read the markers

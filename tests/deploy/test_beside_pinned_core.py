@@ -64,7 +64,7 @@ def mine_a_document(programs, idle):
 
 @pytest.mark.parametrize(
     ("install", "core"),
-    [(with_pip, "3.6.0"), (with_uv_tool, "3.9.0"), thorough(with_pipx, "3.6.0")],
+    [(with_pip, "3.6.0"), thorough(with_uv_tool, "3.9.0"), thorough(with_pipx, "3.6.0")],
 )
 def test_the_users_core_and_extras_are_kept_and_served(rigs, tmp_path, wheel, install, core):
     install(tmp_path / "installed", f"mempalace=={core}", wheel)

@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.explorer import palace
@@ -18,6 +19,7 @@ def test_two_thousand_wings(tab):
     assert page.locator(".tunnels .place").count() == 8
 
 
+@pytest.mark.thorough
 def test_an_entity_with_ten_thousand_facts(tab):
     page = tab.open("entity", name="rota")
     expect(page.locator(".callout")).to_contain_text("the first 500 facts")
@@ -30,6 +32,7 @@ def test_an_entity_with_ten_thousand_facts(tab):
     assert "2020" in tab.texts(".axis span")  # the year 2999 has not squeezed the axis
 
 
+@pytest.mark.thorough
 def test_a_drawer_of_five_megabytes(tab):
     page = tab.open("search", q=palace.HUGE_NEEDLE, match="exact")
     tab.follow(palace.HUGE_NEEDLE)

@@ -30,7 +30,7 @@ WINGS = ("even", "odd")
     params=[
         "chroma",
         pytest.param("sqlite_exact", marks=pytest.mark.slow),
-        "3.10.0",
+        thorough("3.10.0"),
         thorough("3.9.0"),
         "3.6.0",
     ],

@@ -2,6 +2,7 @@ import json
 import subprocess
 
 import httpx
+import pytest
 
 from app.modes.catalog import MODES
 from tests.support.checks import program
@@ -49,6 +50,7 @@ def answers_to_printed_commands(running):
     }
 
 
+@pytest.mark.thorough
 def test_every_printed_command_has_results_and_the_users_home_is_untouched(tmp_path):
     with demo(tmp_path) as first:
         results = answers_to_printed_commands(first)

@@ -68,6 +68,7 @@ def test_a_palace_that_is_missing_or_empty(tmp_path):
         assert "empty" in findings(on_primary(hub, GATEWAY_HUB_URL=hub.url))["palace"][1]
 
 
+@pytest.mark.thorough
 def test_a_missing_model_a_broken_one_and_a_graph_left_at_home(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path)
     assert failures(on_primary(hub, "--palace", hub.palace)) == {}
@@ -105,6 +106,7 @@ def test_a_private_wing_that_matches_nothing_is_a_warning(extended):
     assert warning.split()[:3] == ["warn", "private", "helth*"]
 
 
+@pytest.mark.thorough
 def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("3.6.0", tmp_path)
     hub.env["MEMPALACE_PALACE_PATH"] = str(hub.palace)
@@ -122,6 +124,7 @@ def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
     assert ("kim_lee", "owns", "payroll") in facts_in(hub.palace / GRAPH_FILE)
 
 
+@pytest.mark.thorough
 def test_a_damaged_graph_is_named_and_the_remedy_works(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path / "my home")
     for file in hub.palace.glob("knowledge_graph.sqlite3*"):

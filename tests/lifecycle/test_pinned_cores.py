@@ -48,6 +48,7 @@ def test_an_unregistered_hub_is_found_however_it_was_given_its_palace(tmp_path, 
     assert find_hub(hub.palace) is None
 
 
+@pytest.mark.thorough
 def test_a_hub_that_starts_while_ours_is_down_is_used_until_it_stops(rigs, tmp_path):
     theirs, _ = rigs.seeded_hub("3.6.0", tmp_path)
 

@@ -108,6 +108,7 @@ def test_no_hub_outlives_a_gateway_that_is_killed(rigs, idle):
     assert list(idle.home.glob(".mempalace/server/*/serverinfo.json")) == []
 
 
+@pytest.mark.thorough
 def test_a_hub_that_keeps_crashing_is_retried_with_back_off(rigs, idle):
     with rigs.gateway(palace=idle.palace, env=idle.env) as gateway:
         away = idle.palace.rename(idle.home / "away")

@@ -91,7 +91,9 @@ def test_the_oldest_core_which_has_one_lock_for_everything(rigs, tmp_path, exten
         ThreadPoolExecutor(1) as pool,
     ):
         drawer_id = _write_notes(hub)
-        mine = pool.submit(hub.write, "mine", source=_transcript(hub, turns=230), mode="convos")
+        # A stock hub must stay busy for longer than the time limit.
+        source = _transcript(hub, turns=80 if extended else 230)
+        mine = pool.submit(hub.write, "mine", source=source, mode="convos")
         wait_until(lambda: gateway.ask("status")["results"][0]["hub"]["busy"], "the mine")
         response = gateway.get("recall", ref=drawer_id)
         assert gateway.http.get("/readyz").is_success and not mine.done()

@@ -73,7 +73,9 @@ def idle_hub(tmp_path_factory):
 @pytest.fixture(scope="module", params=[True, False], ids=["extended", "stock"])
 def gateway(request, rigs, idle_hub):
     hub = Hub(idle_hub.home, extended=request.param, env=idle_hub.env | {"TZ": "Europe/Oslo"})
-    with hub, rigs.gateway(hub, timezone="Europe/Oslo") as gateway:
+    gateway = rigs.gateway(hub, timezone="Europe/Oslo")
+    gateway.may_fork = False  # a test reads its memory
+    with hub, gateway:
         yield gateway.with_its_index()
 
 
@@ -197,4 +199,4 @@ def test_a_drawer_of_five_megabytes_keeps_the_gateway_within_its_memory(gateway)
         (found,) = gateway.ask("verbatim", **asked)["results"]
         assert [found["text"][start:end] for start, end in found["spans"]] == ["the needle"]
     assert texts(gateway.ask("drawers", wing="huge")) == [HUGE]
-    assert psutil.Process(gateway.process.pid).memory_info().rss < 200e6
+    assert psutil.Process(gateway.process.pid).memory_info().rss < 150e6

@@ -16,6 +16,7 @@ from app.demo.model import fetch_model
 from app.demo.palace import private_environment
 from app.hub.supervisor import without_gateway_settings
 from tests.support.checks import skip_unless_in_ci
+from tests.support.forked import Forked
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache"
@@ -89,10 +90,8 @@ class Process:
         self.stop()
 
     def start(self):
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.command, env=self.env, cwd=self.cwd, stdout=log, stderr=log
-            )
+        self.log.touch()
+        self.process = self._launch()
         try:
             wait_until(
                 lambda: self.process.poll() is not None or is_listening(self.port, self.host),
@@ -104,6 +103,12 @@ class Process:
         if self.process.poll() is not None:
             raise RuntimeError(f"{self.command} exited:\n{self.output()[-3000:]}")
         return self
+
+    def _launch(self):
+        with self.log.open("ab") as log:
+            return subprocess.Popen(
+                self.command, env=self.env, cwd=self.cwd, stdout=log, stderr=log
+            )
 
     def stop(self):
         self.process.send_signal(signal.SIGCONT)
@@ -169,6 +174,8 @@ class Hub(Process):
 
 
 class Gateway(Process):
+    may_fork = False  # the tests switch it on, but a fork's memory is not what a user would see
+
     def __init__(self, folder, hub=None, *, options=(), env=None, hooks=(), **settings):
         port = free_port()
         settings = {"token": TOKEN, "timezone": "UTC", "primary_name": "synlig"} | settings
@@ -189,6 +196,12 @@ class Gateway(Process):
             trust_env=False,
             event_hooks={"response": list(hooks)},
         )
+
+    def _launch(self):
+        """One that must find or start its hub is always run as a user runs it."""
+        if self.may_fork and self.hub and self.command[0] == COMMAND:
+            return Forked(self.command, self.env, self.cwd, self.log)
+        return super()._launch()
 
     def get(self, mode, **parameters):
         return self.http.get(f"/v1/{mode}", params=parameters)

@@ -36,8 +36,9 @@ def seeded_home(version):
     return home
 
 
-def seed_installed_cores():
-    installed = [core for core in OLDER_CORES if (CACHE / "hubs" / core / "ready").exists()]
+def seed_the_usual_cores():
+    """The newest and the oldest. The others are seeded when a test first needs them."""
+    installed = [core for core in OLDER_CORES[-1:] if (CACHE / "hubs" / core / "ready").exists()]
     with ThreadPoolExecutor() as pool:
         list(pool.map(seeded_home, [NEWEST_CORE, *installed]))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import seed
-from tests.support.checks import assert_problem, texts
+from tests.support.checks import assert_problem, texts, thorough
 from tests.support.processes import TOKEN, clean_environment
 from tests.support.wire import raw, tool_call
 
@@ -124,7 +124,8 @@ def test_format(stock, accept, chosen, media_type):
 
 
 @pytest.mark.slow
-def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp_path):
+@pytest.mark.parametrize("phases", ["examples,fuzzing", thorough("coverage")])
+def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp_path, phases):
     conforming = ("status_code", "content_type", "response_schema")
     checks = ",".join(["not_a_server_error", *(f"{part}_conformance" for part in conforming)])
     headers = (f"Authorization: Bearer {TOKEN}", "X-Device: fuzz", "X-Agent: fuzz")
@@ -132,7 +133,7 @@ def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp
         Path(sys.executable).with_name("schemathesis"),
         *("run", f"{extended.gateway.url}/openapi.json", "--checks", checks, "--seed", "7"),
         *(f"--header={header}" for header in headers),
-        *("--max-examples", "12", "--phases", "examples,coverage,fuzzing", "--no-color"),
+        *("--max-examples", "12", "--phases", phases, "--no-color"),
     ]
     before = extended.gateway.metric("requests_total", status="200")
     done = subprocess.run(
