@@ -30,7 +30,7 @@ lint: .venv/dev .cache/node/ready
 	$(NODE_BIN)/tsc
 	$(NODE_BIN)/biome ci --error-on-warnings
 
-# With these installed, `make test-slow` runs the route tests against them too.
+# Without these, the tests that need an older core are skipped.
 old-hubs: $(OLD_HUBS)
 
 bench: .venv/dev

@@ -65,9 +65,9 @@ def rigs(tmp_path_factory):
         audit(rigs, tmp_path_factory.getbasetemp())
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, *map(thorough, OLDER_CORES[:-1]), OLDER_CORES[-1]])
+@pytest.fixture(params=["extended", NEWEST_CORE, *map(thorough, OLDER_CORES)])
 def rig(request, rigs):
-    """Each kind of hub in turn. CI has time for the newest and the oldest core."""
+    """Each kind of hub in turn. CI has time for the newest core only."""
     return rigs[request.param]
 
 

@@ -99,6 +99,7 @@ def test_every_mode_and_a_cursor_from_the_other_gateway(pair, tmp_path):
     assert texts(first) + texts(second) == [f"Deploy note {n}." for n in reversed(range(6))]
 
 
+@pytest.mark.thorough
 def test_stopping_one_gateway_under_load_fails_no_request(pair, tmp_path):
     done = threading.Event()
 

@@ -29,7 +29,7 @@ WINGS = ("even", "odd")
     scope="module",
     params=[
         "chroma",
-        pytest.param("sqlite_exact", marks=pytest.mark.slow),
+        thorough("sqlite_exact"),
         thorough("3.10.0"),
         thorough("3.9.0"),
         "3.6.0",

@@ -57,6 +57,7 @@ def test_settings_and_versions(stock, tmp_path):
     assert "GATEWAY_HUB_VERSION" in failures(pinned)["hub"]
 
 
+@pytest.mark.thorough
 def test_a_palace_that_is_missing_or_empty(tmp_path):
     hub = Hub(tmp_path, extended=True)
     assert "no palace" in failures(on_primary(hub, "--palace", hub.palace))["palace"]

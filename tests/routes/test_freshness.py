@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.checks import codes, ids, texts
+from tests.support.checks import codes, ids, texts, thorough
 from tests.support.processes import ROOT, Hub
 
 FILED = "2025-07-02T00:00:00"  # the middle one of the filled drawers
@@ -28,7 +28,7 @@ def test_a_new_wing_is_there_at_once_and_a_ref_survives_a_move(rigs, tmp_path, e
         assert after["sha256"] != before["sha256"]
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["stock", "extended"])
+@pytest.fixture(scope="module", params=[False, thorough(True)], ids=["stock", "extended"])
 def large(request, rigs, tmp_path_factory):
     hub = Hub(tmp_path_factory.mktemp("large"), extended=request.param)
     fill = [sys.executable, "-m", "benchmarks.fill", hub.palace, "1800"]

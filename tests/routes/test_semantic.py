@@ -65,6 +65,7 @@ def test_dates_are_applied_on_every_hub(rig):
     assert texts(rig.gateway.ask("semantic", **query, before=filed_at)) == [seed.ERROR_NOTE]
 
 
+@pytest.mark.thorough
 def test_a_filter_that_the_hub_cannot_apply_is_settled_by_a_listing_or_owned_up_to(rigs):
     answer = rigs["3.6.0"].gateway.ask("semantic", query="handoff", before="2001-01-01")
     assert (answer["results"], codes(answer)) == ([], ["hub_ranking", "by_filing_time"])

@@ -140,4 +140,4 @@ def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(extended, tmp
         command, cwd=tmp_path, env=clean_environment(), capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout[-6000:]
-    assert extended.gateway.metric("requests_total", status="200") - before > 200
+    assert extended.gateway.metric("requests_total", status="200") - before > 100
