@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import seed
 from tests.support.checks import codes, ids, texts
 
