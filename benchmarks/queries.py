@@ -3,15 +3,18 @@
 import random
 import re
 
+from app.hub.withholding import Withholding
 from benchmarks.fill import rows
 from benchmarks.measure import WARM_UP
 
 
 class Queries:
-    """Phrases of 3 to 6 words from the palace's own text."""
+    """Phrases of 3 to 6 words from the palace's own text, less the drawers that are withheld."""
 
     def __init__(self, drawers):
-        self._ids, self._texts, _ = zip(*rows(drawers), strict=True)
+        hides = Withholding([], enabled=True).hides
+        served = ((row_id, text) for row_id, text, _ in rows(drawers) if not hides(text))
+        self._ids, self._texts = zip(*served, strict=True)
         self._random = random.Random(drawers)
         self._used = set()
 
