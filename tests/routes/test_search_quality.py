@@ -57,7 +57,7 @@ def _rows():
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     hub = Hub(tmp_path_factory.mktemp("quality"))
-    file_rows(hub, list(_rows()))
+    file_rows(hub, list(_rows()), noise=0.005)
     (project := hub.home / "project").mkdir()
     filler = " This part of the backup runbook is reviewed every quarter by the team." * 8
     runbook = (f"## {title}\n\n{text}{filler}\n\n" for title, text in SECTIONS.items())
