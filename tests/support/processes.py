@@ -174,7 +174,8 @@ class Hub(Process):
 
 
 class Gateway(Process):
-    may_fork = False  # the tests switch it on, but a fork's memory is not what a user would see
+    # Tests switch this on, to start sooner. Leave it off to measure memory: a fork shows less.
+    may_fork = False
 
     def __init__(self, folder, hub=None, *, options=(), env=None, hooks=(), **settings):
         port = free_port()
@@ -198,7 +199,7 @@ class Gateway(Process):
         )
 
     def _launch(self):
-        """One that must find or start its hub is always run as a user runs it."""
+        """A gateway that must find or start its hub always runs as the real command."""
         if self.may_fork and self.hub and self.command[0] == COMMAND:
             return Forked(self.command, self.env, self.cwd, self.log)
         return super()._launch()

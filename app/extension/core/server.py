@@ -98,8 +98,8 @@ class CoreServer:
             return read(collection)
 
     def stored_vectors(self, row_ids: list[str]) -> dict[str, NDArray[np.float32]]:
-        """Asks Chroma itself. The core's wrapper would make an object of every number, which takes
-        longer than reading them."""
+        """Reads from Chroma directly. The core's wrapper turns each vector into a Python list,
+        which takes longer than the read itself."""
 
         def read(collection: Any) -> Any:
             if self._server._vector_disabled:  # loading damaged vectors could crash the hub
