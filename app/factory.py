@@ -7,8 +7,8 @@ from fastapi import FastAPI
 
 from app.hub.client import Endpoint
 from app.hub.connection import Hub, HubOptions
-from app.hub.withholding import Withholding
 from app.modes.pipeline import Pipeline
+from app.palace.withholding import Withholding
 from app.settings import Settings
 from app.web.exchange import Credential
 from app.web.explorer import Explorer
@@ -32,7 +32,7 @@ def create_app(settings: Settings, locate_hub: Callable[[], Endpoint]) -> FastAP
     metrics = Metrics()
     hub = Hub(hub_options(settings, locate_hub), metrics.record_hub_call)
     metrics.follow_hub(lambda: hub.is_up, hub.queued_calls)
-    pipeline = Pipeline(hub)
+    pipeline = Pipeline(hub, withholding_of(settings, locate_hub()))
     mcp = McpEndpoint(pipeline)
 
     @asynccontextmanager
@@ -60,14 +60,17 @@ def create_app(settings: Settings, locate_hub: Callable[[], Endpoint]) -> FastAP
 
 
 def hub_options(settings: Settings, locate_hub: Callable[[], Endpoint]) -> HubOptions:
-    own_secrets = filter(None, [*settings.secrets().values(), locate_hub().token])
     return HubOptions(
         locate=locate_hub,
         timeout_s=settings.query_timeout_s,
         pinned_version=settings.hub_version,
         zone=settings.timezone,
-        withholding=Withholding(own_secrets, enabled=settings.withhold_secrets),
     )
+
+
+def withholding_of(settings: Settings, hub: Endpoint) -> Withholding:
+    own_secrets = filter(None, [*settings.secrets().values(), hub.token])
+    return Withholding(own_secrets, enabled=settings.withhold_secrets)
 
 
 def _policy(settings: Settings) -> Policy:

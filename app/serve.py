@@ -15,8 +15,8 @@ import uvicorn
 from app import __version__
 from app.factory import create_app
 from app.hub.client import Endpoint
-from app.hub.discovery import default_palace, find_settled_hub, follow_hub, holds_palace
-from app.hub.supervisor import supervised_hub
+from app.launch.discovery import default_palace, find_settled_hub, follow_hub, holds_palace
+from app.launch.supervisor import supervised_hub
 from app.logs import configure_logging
 from app.models.errors import SetupError
 from app.settings import Settings

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import psutil
 
-from app.hub.withholding import Withholding
+from app.palace.withholding import Withholding
 from benchmarks import against_stock, palaces, under_load
 from benchmarks.calls import asking, searching
 from benchmarks.fill import WINGS, rows

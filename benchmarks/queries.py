@@ -3,7 +3,7 @@
 import random
 import re
 
-from app.hub.withholding import Withholding
+from app.palace.withholding import Withholding
 from benchmarks.fill import rows
 from benchmarks.measure import WARM_UP
 

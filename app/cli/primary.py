@@ -45,8 +45,8 @@ def hub(
     ] = 2048,
 ) -> None:
     """Run the ordinary, writable MemPalace hub, with the gateway's read tools added."""
-    from app.hub.discovery import holds_other_things
-    from app.hub.supervisor import (
+    from app.launch.discovery import holds_other_things
+    from app.launch.supervisor import (
         hub_command,
         require_core,
         require_no_hub,

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.hub.discovery import MODEL_FOLDER, missing_model_files
+from app.launch.discovery import MODEL_FOLDER, missing_model_files
 from app.models.errors import SetupError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

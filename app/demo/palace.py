@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from app.hub.supervisor import without_gateway_settings
+from app.launch.supervisor import without_gateway_settings
 from app.models.errors import SetupError
 
 HERE = Path(__file__).parent

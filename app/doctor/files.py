@@ -8,7 +8,7 @@ from pathlib import Path
 from app.contract.places import GRAPH_FILE, home_graph
 from app.doctor.report import Report
 from app.extension.preflight import facts_in, read_graph, stranded_graph
-from app.hub.discovery import default_palace
+from app.launch.discovery import default_palace
 
 MIN_FREE_MB = 20
 FACTS_SHOWN = 10

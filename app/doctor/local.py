@@ -14,10 +14,10 @@ from app.doctor.environment import examine_environment
 from app.doctor.files import examine_files
 from app.doctor.report import Report
 from app.extension.preflight import wrong_user
-from app.factory import hub_options
+from app.factory import hub_options, withholding_of
 from app.hub.connection import Hub
-from app.hub.discovery import default_palace, embeds_with_default_model, missing_model_files
-from app.hub.supervisor import require_core
+from app.launch.discovery import default_palace, embeds_with_default_model, missing_model_files
+from app.launch.supervisor import require_core
 from app.logs import discard_logging
 from app.models.errors import GatewayError, SetupError
 from app.models.provenance import Provenance
@@ -52,7 +52,7 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
 def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
     discard_logging()
     hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
-    pipeline = Pipeline(hub)
+    pipeline = Pipeline(hub, withholding_of(settings, locate()))
 
     def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
         reply = runner.run(pipeline.answer(MODES[mode], arguments, Delivery(Provenance())))

@@ -4,10 +4,9 @@ import logging
 import shutil
 import threading
 from contextlib import suppress
-from functools import partial
 
 from app import __version__
-from app.contract import tools
+from app.contract import drawer_tools, graph_tools, search_tools, tools
 from app.contract.tools import Fault, Feature, NoIndex
 from app.extension.core.embedder import QueryEmbedder
 from app.extension.core.server import NEEDS, CoreServer, missing_name
@@ -51,12 +50,14 @@ class Extension:
         if _core_has("drawers"):
             self._add_drawers(CitationIndex(core) if has_graph else None, index_memory_mb)
         if has_graph:
-            facts = Facts(core, self._mirror)
-            self.toolbox.add(tools.FACTS, facts.page)
-            self.toolbox.add(tools.ENTITY, facts.entity)
+            facts = Facts(core, self._mirror.catalog if self._mirror else None)
+            self.toolbox.add(graph_tools.FACTS, facts.page)
+            self.toolbox.add(graph_tools.ENTITY, facts.entity)
             self._features.add(Feature.FACTS)
         if _core_has("tunnels"):
-            self.toolbox.add(tools.TUNNELS, lambda _: tools.Tunnels(tunnels=core.tunnels()))
+            self.toolbox.add(
+                drawer_tools.TUNNELS, lambda _: drawer_tools.Tunnels(tunnels=core.tunnels())
+            )
             self._features.add(Feature.TUNNELS)
 
     def start(self) -> None:
@@ -95,20 +96,20 @@ class Extension:
             self._builder = Builder(core, chroma, mirror)
             if _core_has("search"):
                 toolbox.add(
-                    tools.SEARCH, Search(drawers, mirror, self._builder, self._embedder).rank
+                    search_tools.SEARCH, Search(drawers, mirror, self._builder, self._embedder).rank
                 )
                 self._features.add(Feature.SEARCH)
         else:
             public = PublicStore(core.with_collection)
             drawers = Drawers(public, SnapshotMirror(public, core.writes), citations)
         self._mirror = drawers.mirror
-        toolbox.add(tools.COUNTS, drawers.counts)
-        toolbox.add(tools.FETCH, drawers.fetch)
-        toolbox.add(tools.NEWEST, drawers.newest)
-        toolbox.add(tools.SIBLINGS, drawers.siblings)
-        toolbox.add(tools.HOLDERS, drawers.holders)
-        toolbox.add(tools.SURVEY, partial(outline, drawers.mirror))
-        toolbox.add(tools.FIND, Verbatim(drawers, toolbox.others_are_waiting).find)
+        toolbox.add(drawer_tools.COUNTS, drawers.counts)
+        toolbox.add(drawer_tools.FETCH, drawers.fetch)
+        toolbox.add(drawer_tools.NEWEST, drawers.newest)
+        toolbox.add(drawer_tools.SIBLINGS, drawers.siblings)
+        toolbox.add(drawer_tools.HOLDERS, drawers.holders)
+        toolbox.add(search_tools.SURVEY, lambda asked: outline(drawers.mirror.catalog(), asked))
+        toolbox.add(drawer_tools.FIND, Verbatim(drawers, toolbox.others_are_waiting).find)
         self._features |= {Feature.DRAWERS, Feature.VERBATIM}
 
     def _open_palace(self) -> bool:

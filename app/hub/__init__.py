@@ -1,1 +1,1 @@
-"""The way to the palace: an MCP client and one typed view of every hub version."""
+"""Talking to a hub, which is the MemPalace server that owns the palace."""

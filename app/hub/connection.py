@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from app.contract.clocks import Zone
-from app.contract.wings import Access
 from app.hub import failures
 from app.hub.budget import Budget
 from app.hub.client import CallObserver, Endpoint, HubClient
 from app.hub.health import Health, KnownHub, Monitor
 from app.hub.lanes import Lanes
 from app.hub.names import RememberedNames
-from app.hub.palace import Palace
 from app.hub.readers.choice import HubDescription, Readers
 from app.hub.session import Session, timed_out
-from app.hub.withholding import Withholding
 from app.models.envelope import Caveats, NoticeCode
 from app.models.errors import HubTimeout, HubUnavailable
 
@@ -33,13 +30,13 @@ class HubOptions:
     timeout_s: float
     pinned_version: str | None
     zone: Zone
-    withholding: Withholding
 
 
 class Reading(NamedTuple):
     """What one request reads with."""
 
-    palace: Palace
+    readers: Readers
+    names: RememberedNames
     caveats: Caveats
     hub: HubDescription
 
@@ -97,11 +94,7 @@ class Hub:
             raise failure.with_traceback(None)
 
     async def read(
-        self,
-        work: Callable[[Reading], Awaitable[T]],
-        budget: Budget,
-        caller: Hashable,
-        access: Access,
+        self, work: Callable[[Reading], Awaitable[T]], budget: Budget, caller: Hashable
     ) -> T:
         monitor = self._monitor
         if monitor.health is Health.FROZEN:
@@ -111,10 +104,10 @@ class Hub:
         try:
             try:
                 hub = monitor.known or await self._fetch_capabilities(budget)
-                result = await work(self._begin(hub, budget, caller, access))
+                result = await work(self._begin(hub, budget, caller))
             except failures.HubChanged:
                 hub = await self._fetch_capabilities(budget)
-                result = await work(self._begin(hub, budget, caller, access))
+                result = await work(self._begin(hub, budget, caller))
         except HubTimeout:
             await monitor.wait_for_check_under_way(VERDICT_GRACE_S)
             if monitor.health is Health.BUSY:
@@ -134,15 +127,14 @@ class Hub:
         if self._monitor.health is Health.BUSY and caveats.has(NoticeCode.TIME_RAN_OUT):
             caveats.note(NoticeCode.HUB_BUSY, failures.WRITE_IS_RUNNING)
 
-    def _begin(self, hub: KnownHub, budget: Budget, caller: Hashable, access: Access) -> Reading:
+    def _begin(self, hub: KnownHub, budget: Budget, caller: Hashable) -> Reading:
         options = self.options
         session = Session(
             self._client, self._lanes, hub.endpoint, hub.capabilities, budget, caller, options.zone
         )
         readers = Readers(session)
-        palace = Palace(readers, access, options.withholding, self._names, session.caveats)
         description = HubDescription(readers, hub.capabilities, self._monitor.health is Health.BUSY)
-        return Reading(palace, session.caveats, description)
+        return Reading(readers, self._names, session.caveats, description)
 
     async def _fetch_capabilities(self, budget: Budget) -> KnownHub:
         try:

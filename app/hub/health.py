@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 import structlog
 
-from app.contract import tools
+from app.contract import drawer_tools, tools
 from app.hub.budget import Budget
 from app.hub.capabilities import Capabilities
 from app.hub.client import Endpoint, HubClient
@@ -154,7 +154,7 @@ class Monitor:
             return self._client.call(hub.endpoint, tool, arguments, budget)
 
         if hub.capabilities.offers(tools.Feature.DRAWERS):
-            await call(tools.FETCH.name, ids=[])
+            await call(drawer_tools.FETCH.name, ids=[])
         elif hub.capabilities.overlaps_reads:
             await call(CoreTool.GET_DRAWER, drawer_id=NO_SUCH_NAME)
         elif self._one_at_a_time.is_idle:

@@ -68,6 +68,10 @@ class Session:
             self.ran_out_of_time()
             return None
 
+    def seconds_to_search(self) -> float:
+        """A share of what is left now, so that a call that had to queue still gets to answer."""
+        return self.budget.seconds_left() * SEARCHING_SHARE
+
     def ran_out_of_time(self) -> None:
         self.caveats.may_miss(
             NoticeCode.TIME_RAN_OUT,

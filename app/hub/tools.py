@@ -6,7 +6,7 @@ Some of the core's tools look like reads and are not: `follow_tunnels`, `reconne
 
 from enum import StrEnum
 
-from app.contract.tools import ALL_TOOLS
+from app.contract import drawer_tools, graph_tools, search_tools
 
 
 class CoreTool(StrEnum):
@@ -20,4 +20,7 @@ class CoreTool(StrEnum):
     KG_TIMELINE = "mempalace_kg_timeline"
 
 
-READ_TOOLS = frozenset({*(tool.value for tool in CoreTool), *(tool.name for tool in ALL_TOOLS)})
+# None shares a name with a tool of protocol 1. A gateway of that protocol, whose hub has just been
+# upgraded, is then told that the tool is unknown, and falls back to the core's tools.
+EXTENSION_TOOLS = (*drawer_tools.TOOLS, *search_tools.TOOLS, *graph_tools.TOOLS)
+READ_TOOLS = frozenset({*map(str, CoreTool), *(tool.name for tool in EXTENSION_TOOLS)})

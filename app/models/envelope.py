@@ -40,6 +40,13 @@ class NoticeCode(StrEnum):
     EXCERPTED = "excerpted"
     PARAMETER_IGNORED = "parameter_ignored"
     UNSOURCED_FACTS_HIDDEN = "unsourced_facts_hidden"
+    EMBEDDER_MISMATCH = "embedder_mismatch"
+    DATES_READ = "dates_read"
+    WEAK_MATCH = "weak_match"
+    NOT_RERANKED = "not_reranked"
+    ESTIMATED = "estimated"
+    DRAWER_MOVED = "drawer_moved"
+    DRAWER_CHANGED = "drawer_changed"
 
 
 class Notice(BaseModel):

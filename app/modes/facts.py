@@ -9,7 +9,7 @@ from unicodedata import normalize
 from pydantic import TypeAdapter
 
 from app.contract.facts import FactKey, FactQuery, StoredFact, entity_id
-from app.contract.tools import MAX_FACTS_PER_CALL
+from app.contract.graph_tools import MAX_FACTS_PER_CALL
 from app.models.envelope import NoticeCode
 from app.models.errors import quote
 from app.models.requests import PagedRequest
@@ -74,7 +74,7 @@ async def _nearest_first(
     # Each hop but the last is read from its start, to learn where the next one leads.
     for hops in range(1, depth):
         neighbours: dict[str, str] = {}
-        async for fact in context.palace.facts(query, None, MAX_FACTS_PER_CALL):
+        async for fact in context.palace.graph.facts(query, None, MAX_FACTS_PER_CALL):
             if fact.key not in seen and (after is None or (hops, fact.key) > after):
                 yield _Reached(hops, fact)
             seen.add(fact.key)
@@ -90,18 +90,18 @@ async def _nearest_first(
         query = replace(query, entities=tuple(new[:MAX_ENTITIES_FOLLOWED]))
         visited |= query.entity_ids
     start = after[1] if after and after[0] == depth else None
-    async for fact in context.palace.facts(query, start, wanted):
+    async for fact in context.palace.graph.facts(query, start, wanted):
         if fact.key not in seen:
             yield _Reached(depth, fact)
 
 
 async def _respelled(entity: str, context: Context) -> str | None:
     """The name in the other Unicode form, if only that is known. Notes an entity that is not."""
-    lookup = await context.palace.look_up_entity(entity)
+    lookup = await context.palace.graph.look_up_entity(entity)
     if lookup.known:
         return None
     for spelling in {normalize("NFC", entity), normalize("NFD", entity)} - {entity}:
-        if (await context.palace.look_up_entity(spelling)).known:
+        if (await context.palace.graph.look_up_entity(spelling)).known:
             return spelling
     context.caveats.note(
         NoticeCode.UNKNOWN_ENTITY,

@@ -8,9 +8,9 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from app.contract.facts import FactQuery, StoredFact, entity_id
+from app.contract.graph_tools import MAX_FACTS_PER_CALL
 from app.contract.records import sha256_of
 from app.contract.scope import Scope
-from app.contract.tools import MAX_FACTS_PER_CALL
 from app.contract.wings import plain_name
 from app.hub.readers.interface import Read
 from app.models.dates import Moment
@@ -106,7 +106,7 @@ async def _held_drawers(items: tuple[DrawerItem, ...], context: Context) -> list
 
 async def _held_facts(items: tuple[FactItem, ...], context: Context) -> list[Holding]:
     query = FactQuery(tuple(dict.fromkeys(item.subject for item in items)), "outgoing")
-    stream = context.palace.facts(query, None, MAX_FACTS_PER_CALL)
+    stream = context.palace.graph.facts(query, None, MAX_FACTS_PER_CALL)
     stored = {_identity(fact) async for fact in stream}
     not_found = False if context.caveats.complete else None
     return [Holding(held=_identity(item) in stored or not_found) for item in items]

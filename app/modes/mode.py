@@ -11,7 +11,6 @@ from typing import Any
 from app.contract.clocks import Zone
 from app.contract.wings import Access
 from app.hub.budget import Budget
-from app.hub.palace import Palace
 from app.hub.readers.choice import HubDescription
 from app.hub.readers.interface import Read
 from app.models.envelope import AnyEnvelope, Caveats
@@ -19,6 +18,7 @@ from app.models.parameters import View
 from app.models.provenance import Provenance
 from app.models.requests import Request
 from app.models.results import Drawer, Result
+from app.palace.view import Palace
 
 REST_PAGE_BYTES = 1024 * 1024
 

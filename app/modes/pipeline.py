@@ -13,6 +13,8 @@ from app.models.views import as_json
 from app.modes.catalog import MODES
 from app.modes.mode import Context, Delivery, Mode
 from app.modes.page import build_envelope
+from app.palace.view import Palace
+from app.palace.withholding import Withholding
 
 
 class Reply(NamedTuple):
@@ -29,8 +31,9 @@ class Pipeline:
     REST, MCP and `doctor` all come through here, so they cannot answer differently.
     """
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, withholding: Withholding) -> None:
         self._hub = hub
+        self._withholding = withholding
 
     async def answer(self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery) -> Reply:
         hub, options = self._hub, self._hub.options
@@ -40,7 +43,8 @@ class Pipeline:
         budget = Budget(min(options.timeout_s, request.max_seconds), request.max_read_bytes)
 
         async def work(reading: Reading) -> AnyEnvelope:
-            palace, caveats, description = reading
+            readers, names, caveats, description = reading
+            palace = Palace(readers, delivery.access, self._withholding, names, caveats)
             context = Context(palace, caveats, budget, options.zone, delivery, description, MODES)
             answer = await mode.run(request, context)
             hub.explain_delay(caveats)
@@ -50,7 +54,7 @@ class Pipeline:
         try:
             if mode.checks_hub_first:
                 await hub.check_now()
-            envelope = await hub.read(work, budget, caller, delivery.access)
+            envelope = await hub.read(work, budget, caller)
         except MemoryUnavailable as error:
             if request.on_error == "fail":
                 raise

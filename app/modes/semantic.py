@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, TypeAdapter
 
 from app.contract.records import Hit
-from app.contract.tools import short_hash
+from app.contract.search_tools import short_hash
 from app.hub.readers.interface import Read, SearchQuery
 from app.matching.passage import best_passage
 from app.models.cursors import read_cursor, write_cursor

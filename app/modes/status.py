@@ -54,7 +54,7 @@ async def _failing_reads(context: Context) -> dict[Read, str]:
         except HubError as error:
             failures[read] = error.detail
 
-    facts = anext(palace.facts(FactQuery((NO_SUCH_NAME,)), None, 1), None)
+    facts = anext(palace.graph.facts(FactQuery((NO_SUCH_NAME,)), None, 1), None)
     await attempt(Read.FACTS, facts, "The knowledge graph did not answer in time.")
     search = palace.search(SearchQuery("health", 1, max_distance=0), Scope((NO_SUCH_NAME,)))
     await attempt(Read.SEARCH, search, "A search did not answer in time. Is the embedder slow?")

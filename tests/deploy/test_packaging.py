@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from app.hub.discovery import missing_model_files
+from app.launch.discovery import missing_model_files
 from app.modes.catalog import MODES
 from tests.lifecycle.test_demo import answers_to_printed_commands, demo
 from tests.support.checks import program

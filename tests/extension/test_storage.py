@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from app.contract import tools
+from app.contract import drawer_tools, tools
 from app.contract.scope import Scope
 from app.extension.index.mirror import ChromaMirror
 from app.extension.reads.drawers import Drawers
@@ -35,14 +35,14 @@ def drawers(store):
 def listed(drawers, limit):
     found, after = [], None
     while after or not found:
-        page = drawers.newest(tools.Newest(scope=Scope(), after=after, limit=limit))
+        page = drawers.newest(drawer_tools.Newest(scope=Scope(), after=after, limit=limit))
         found, after = found + [one.drawer.drawer_id for one in page.found], page.resume_after
     return found
 
 
 def matches(drawers, query, limit=500, seconds=60):
     asked = {"near": False, "scope": Scope(), "after": None, "changed_after": None}
-    find = tools.Find(query=query, limit=limit, seconds=seconds, **asked)
+    find = drawer_tools.Find(query=query, limit=limit, seconds=seconds, **asked)
     return Verbatim(drawers, others_are_waiting=lambda: False).find(find)
 
 

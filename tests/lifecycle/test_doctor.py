@@ -9,7 +9,7 @@ from app.doctor.answers import examine_answers
 from app.doctor.files import examine_files
 from app.doctor.report import Report
 from app.extension.preflight import facts_in
-from app.hub.discovery import MODEL_FILES, MODEL_FOLDER
+from app.launch.discovery import MODEL_FILES, MODEL_FOLDER
 from app.web.tokens import new_device_token
 from tests.support.commands import checked, run
 from tests.support.processes import TOKEN, Hub, free_port, old_python

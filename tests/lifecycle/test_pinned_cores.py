@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from app.hub.discovery import find_hub
+from app.launch.discovery import find_hub
 from tests.lifecycle.test_doctor import findings, on_primary
 from tests.support import seed
 from tests.support.checks import texts

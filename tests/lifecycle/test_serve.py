@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from app.extension.preflight import stranded_graph, wrong_user
-from app.hub import hub_log, supervisor
+from app.launch import hub_log, supervisor
 from app.models.errors import SetupError
 from app.modes.catalog import MODES
 from tests.support import seed

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from app.contract.facts import StoredFact
 from app.contract.records import StoredDrawer
-from app.hub.credentials import OVERLAP_CHARS, WINDOW_CHARS
-from app.hub.withholding import Withholding
+from app.palace.credentials import OVERLAP_CHARS, WINDOW_CHARS
+from app.palace.withholding import Withholding
 from app.web.tokens import new_device_token, new_shared_token
 from tests.support.seed import GITHUB_TOKEN, KEY_LINES, PRIVATE_KEY
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from app.contract import tools
+from app.contract import drawer_tools, search_tools, tools
 from app.hub.session import SEARCHING_SHARE
 from app.hub.tools import READ_TOOLS
 from tests.support import seed
@@ -133,7 +133,7 @@ def test_each_fault_has_its_code_over_rest_and_mcp_and_passes(rigs, kind, name):
 
 
 def check_fault(client, wire, reply, status, code, naming):
-    wire.replies = dict.fromkeys(["mempalace_search", tools.SEARCH.name], reply)
+    wire.replies = dict.fromkeys(["mempalace_search", search_tools.SEARCH.name], reply)
     response = client.get("/v1/semantic?q=redis")
     assert_problem(response, status, code, naming)
     skipped = client.get("/v1/semantic?q=redis&on_error=skip").json()
@@ -237,7 +237,7 @@ def test_a_listing_that_runs_out_of_time_gives_what_it_has_and_says_so(stock):
 
 def test_a_scan_that_had_to_queue_is_given_only_the_time_that_is_left(extended):
     with wired(extended.hub, query_timeout_s="8") as (client, wire), ThreadPoolExecutor(3) as pool:
-        wire.replies[tools.FIND.name] = lambda: asyncio.sleep(1)  # and then the hub answers
+        wire.replies[drawer_tools.FIND.name] = lambda: asyncio.sleep(1)  # and then the hub answers
         answers = list(pool.map(client.get, ["/v1/verbatim?q=ERR_QX_4417"] * 3))
     assert [texts(answer.json()) for answer in answers] == [[seed.ERROR_NOTE]] * 3
-    assert wire.arguments[tools.FIND.name]["seconds"] <= (8 - 1) * SEARCHING_SHARE
+    assert wire.arguments[drawer_tools.FIND.name]["seconds"] <= (8 - 1) * SEARCHING_SHARE

@@ -33,6 +33,10 @@ class Mirror(ABC):
     def as_it_is(self) -> AbstractContextManager[Catalog]:
         """The catalog. It is locked meanwhile, so be quick."""
 
+    def catalog(self) -> Catalog:
+        with self.current() as catalog:
+            return catalog
+
     def current(self) -> AbstractContextManager[Catalog]:
         self.catch_up()
         return self.as_it_is()

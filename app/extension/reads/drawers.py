@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from app.contract import tools
+from app.contract import drawer_tools, tools
 from app.contract.records import Found, Rank, StoredDrawer, fingerprint_of
 from app.contract.scope import Scope
 from app.extension.index.catalog import Catalog
@@ -36,20 +36,20 @@ class Drawers:
     mirror: Mirror
     citations: CitationIndex | None
 
-    def counts(self, _: tools.Arguments) -> tools.Counts:
+    def counts(self, _: tools.Arguments) -> drawer_tools.Counts:
         with self.mirror.current() as catalog:
-            return tools.Counts(taxonomy=catalog.taxonomy())
+            return drawer_tools.Counts(taxonomy=catalog.taxonomy())
 
-    def fetch(self, asked: tools.Fetch) -> tools.Fetched:
+    def fetch(self, asked: drawer_tools.Fetch) -> drawer_tools.Fetched:
         with self.mirror.current() as catalog:
             slots = [catalog.first_slot(wanted) for wanted in asked.ids]
             ids = ["" if slot is None else catalog.drawer_ids[slot] for slot in slots]
         loaded, answered = self.load(ids)
         pairs = zip(asked.ids[:answered], ids, strict=False)
         drawers = {wanted: loaded[found] for wanted, found in pairs if found in loaded}
-        return tools.Fetched(drawers=drawers, answered=answered)
+        return drawer_tools.Fetched(drawers=drawers, answered=answered)
 
-    def newest(self, asked: tools.Newest) -> tools.Page:
+    def newest(self, asked: drawer_tools.Newest) -> drawer_tools.Page:
         scope, after = asked.scope, asked.after
         with self.mirror.current() as catalog:
             times = catalog[scope.clock]
@@ -60,14 +60,14 @@ class Drawers:
             chosen = list(islice((r for r in ranks if not after or r < after), asked.limit + 1))
         return self.page(chosen, asked.limit, scope)
 
-    def siblings(self, asked: tools.Siblings) -> tools.Ids:
+    def siblings(self, asked: drawer_tools.Siblings) -> drawer_tools.Ids:
         with self.mirror.current() as catalog:
             slot = catalog.first_slot(asked.drawer_id)
             file = 0 if slot is None else catalog["file"].item(slot)
             slots = places_in_file(catalog, file) if file else {}
-            return tools.Ids(ids=[catalog.drawer_ids[slot] for slot in slots])
+            return drawer_tools.Ids(ids=[catalog.drawer_ids[slot] for slot in slots])
 
-    def holders(self, asked: tools.Lookup) -> tools.Holders:
+    def holders(self, asked: drawer_tools.Lookup) -> drawer_tools.Holders:
         masks: dict[Scope, Mask] = {}
         ids = []
         with self.mirror.current() as catalog:
@@ -76,16 +76,16 @@ class Drawers:
                     masks[scope] = select(catalog, scope)
                 slots = with_equal_text(catalog, masks[scope], fingerprint_of(sha256))
                 ids.append([catalog.drawer_ids[slot] for slot in slots[:HOLDERS_PER_ITEM]])
-        return tools.Holders(ids=ids)
+        return drawer_tools.Holders(ids=ids)
 
-    def page(self, ranks: Sequence[Rank], limit: int, scope: Scope) -> tools.Page:
+    def page(self, ranks: Sequence[Rank], limit: int, scope: Scope) -> drawer_tools.Page:
         """The drawers of the first ranks, and the rank to go on from if there are more."""
         loaded, taken = self.load([drawer_id for *_, drawer_id in ranks[:limit]], scope)
         with self.mirror.as_it_is() as catalog:
             for drawer in loaded.values():
                 if (slot := catalog.first_slot(drawer.drawer_id)) is not None:
                     drawer.copies = catalog.replays[catalog["replay"].item(slot)] or 1
-            return tools.Page(
+            return drawer_tools.Page(
                 found=[Found(rank, loaded[rank[2]]) for rank in ranks[:taken] if rank[2] in loaded],
                 resume_after=ranks[taken - 1] if taken < len(ranks) else None,
                 unknown=[] if ranks else unknown_filters(catalog, scope),

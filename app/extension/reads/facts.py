@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
-from app.contract import tools
+from app.contract import graph_tools
 from app.contract.facts import (
     AFTER_ALL_TIMES,
     FactKey,
@@ -19,7 +19,7 @@ from app.contract.facts import (
 )
 from app.contract.wings import Access
 from app.extension.core.server import CoreServer
-from app.extension.index.mirror import Mirror
+from app.extension.index.catalog import Catalog
 from app.matching.names import MAX_SIMILAR, similar_entities
 
 WingOf = Callable[[str | None], str | None]  # a source drawer's wing, if that drawer is known
@@ -39,9 +39,9 @@ _SIDES = {
 @dataclass
 class Facts:
     core: CoreServer
-    mirror: Mirror | None
+    catalog: Callable[[], Catalog] | None
 
-    def page(self, asked: tools.Facts) -> tools.FactPage:
+    def page(self, asked: graph_tools.Facts) -> graph_tools.FactPage:
         wing_of = self._source_wings(asked.query.access)
 
         def read(graph: sqlite3.Connection) -> list[StoredFact]:
@@ -49,9 +49,9 @@ class Facts:
                 return list(islice(fold_copies(matching), asked.limit + 1))
 
         found = self.core.with_graph(read)
-        return tools.FactPage(facts=found[: asked.limit], more=len(found) > asked.limit)
+        return graph_tools.FactPage(facts=found[: asked.limit], more=len(found) > asked.limit)
 
-    def entity(self, asked: tools.Entity) -> tools.EntityLookup:
+    def entity(self, asked: graph_tools.Entity) -> graph_tools.EntityLookup:
         wing_of = self._source_wings(asked.access)
 
         def exists(name: str) -> bool:
@@ -68,24 +68,20 @@ class Facts:
             return self.core.with_graph(read)
 
         if exists(asked.name):
-            return tools.EntityLookup(known=True)
+            return graph_tools.EntityLookup(known=True)
         sql = "SELECT name FROM entities ORDER BY name"
         names = self.core.with_graph(lambda graph: [name for (name,) in graph.execute(sql)])
         similar = filter(exists, similar_entities(asked.name, names))
-        return tools.EntityLookup(known=False, similar=list(islice(similar, MAX_SIMILAR)))
+        return graph_tools.EntityLookup(known=False, similar=list(islice(similar, MAX_SIMILAR)))
 
     def _source_wings(self, access: Access) -> WingOf:
-        mirror = self.mirror
-        if mirror is None or not access.is_limited:
+        if self.catalog is None or not access.is_limited:
             return lambda _: None
-        mirror.catch_up()
+        catalog = self.catalog()
 
         def wing_of(drawer_id: str | None) -> str | None:
-            if drawer_id is None:
-                return None
-            with mirror.as_it_is() as catalog:
-                slot = catalog.first_slot(drawer_id)
-                return None if slot is None else catalog.wings.values[catalog["wing"].item(slot)]
+            slot = None if drawer_id is None else catalog.first_slot(drawer_id)
+            return None if slot is None else catalog.wings.values[catalog["wing"].item(slot)]
 
         return wing_of
 

@@ -7,33 +7,29 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from app.contract import tools
+from app.contract import search_tools
 from app.contract.order import Tier, take_turns, tier_of
 from app.contract.records import DIARY_ROOM, Candidate, Outline
 from app.extension.index.catalog import Catalog
-from app.extension.index.mirror import Mirror
 from app.extension.index.selection import Slots, descending, select
 
 
-def outline(mirror: Mirror, asked: tools.Survey) -> Outline:
-    with mirror.current() as catalog:
-        in_scope = select(catalog, asked.scope) & catalog["is_first"]
-        usable = in_scope & (catalog["room"] != catalog.rooms.known.get(DIARY_ROOM, -1))
-        slots = np.flatnonzero(usable)
-        rooms = _rooms_by_tier(catalog, slots)
-        chosen: dict[int, int] = {}  # a slot for each distinct text
-        for tier in Tier:
-            turns = take_turns(_newest_first(catalog, room) for room in rooms[tier])
-            fingerprints = ((catalog["fingerprint"].item(slot), slot) for slot in turns)
-            chosen.update(
-                islice((one for one in fingerprints if one[0] not in chosen), asked.limit)
-            )
-        copies = _count(list(chosen), catalog["fingerprint"][slots])
-        return Outline(
-            candidates=[_candidate(catalog, slot, copies[text]) for text, slot in chosen.items()],
-            total=len(slots),
-            diary_entries=int(np.count_nonzero(in_scope)) - len(slots),
-        )
+def outline(catalog: Catalog, asked: search_tools.Survey) -> Outline:
+    in_scope = select(catalog, asked.scope) & catalog["is_first"]
+    usable = in_scope & (catalog["room"] != catalog.rooms.known.get(DIARY_ROOM, -1))
+    slots = np.flatnonzero(usable)
+    rooms = _rooms_by_tier(catalog, slots)
+    chosen: dict[int, int] = {}  # a slot for each distinct text
+    for tier in Tier:
+        turns = take_turns(_newest_first(catalog, room) for room in rooms[tier])
+        fingerprints = ((catalog["fingerprint"].item(slot), slot) for slot in turns)
+        chosen.update(islice((one for one in fingerprints if one[0] not in chosen), asked.limit))
+    copies = _count(list(chosen), catalog["fingerprint"][slots])
+    return Outline(
+        candidates=[_candidate(catalog, slot, copies[text]) for text, slot in chosen.items()],
+        total=len(slots),
+        diary_entries=int(np.count_nonzero(in_scope)) - len(slots),
+    )
 
 
 def _count(wanted: list[int], fingerprints: NDArray[np.int64]) -> Counter[int]:

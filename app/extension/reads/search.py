@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.contract import tools
+from app.contract import search_tools
 from app.contract.order import recent_first
 from app.contract.records import Hit
 from app.extension.core.embedder import QueryEmbedder, Vector
@@ -36,7 +36,7 @@ class Search:
     builder: Builder
     embedder: QueryEmbedder
 
-    def rank(self, asked: tools.Search) -> tools.Ranking:
+    def rank(self, asked: search_tools.Search) -> search_tools.Ranking:
         wait_for_vector = self.embedder.start(asked.query)
         self.mirror.catch_up()
         index = self.mirror.index
@@ -44,13 +44,13 @@ class Search:
             self.builder.wait_until_filled(min(WAIT_FOR_VECTORS_S, asked.seconds / 4))
         with self.mirror.as_it_is():
             if index.why_not:
-                return tools.Ranking(no_index=index.why_not)
+                return search_tools.Ranking(no_index=index.why_not)
             version, (mask, words) = index.version, _match_words(index, asked)
         vector = wait_for_vector(asked.seconds / 2)  # which may be long, so without the lock
         with self.mirror.as_it_is():
             index = self.mirror.index
             if index.why_not:
-                return tools.Ranking(no_index=index.why_not)
+                return search_tools.Ranking(no_index=index.why_not)
             if index.version is not version:
                 mask, words = _match_words(index, asked)
             ranking, chosen = _choose(index, asked, mask, words, vector)
@@ -62,7 +62,7 @@ class Search:
         return ranking
 
 
-def _match_words(index: SearchIndex, asked: tools.Search) -> tuple[Mask, WordScores]:
+def _match_words(index: SearchIndex, asked: search_tools.Search) -> tuple[Mask, WordScores]:
     catalog = index.catalog
     slots = np.flatnonzero(mask := select(catalog, asked.scope))
     candidates = Candidates(slots, catalog["file"].take(slots), catalog["part"].take(slots))
@@ -70,13 +70,17 @@ def _match_words(index: SearchIndex, asked: tools.Search) -> tuple[Mask, WordSco
 
 
 def _choose(
-    index: SearchIndex, asked: tools.Search, mask: Mask, words: WordScores, vector: Vector | None
-) -> tuple[tools.Ranking, dict[str, tuple[int, float | None, int]]]:
+    index: SearchIndex,
+    asked: search_tools.Search,
+    mask: Mask,
+    words: WordScores,
+    vector: Vector | None,
+) -> tuple[search_tools.Ranking, dict[str, tuple[int, float | None, int]]]:
     """The reply without its hits, and for each of those its copies, distance and focus."""
     catalog = index.catalog
     if not mask.any():
         unknown = unknown_filters(catalog, asked.scope)
-        return tools.Ranking(unknown=unknown, query_embedded=vector is not None), {}
+        return search_tools.Ranking(unknown=unknown, query_embedded=vector is not None), {}
     matches = _best_of_each_text(index, asked, words, vector)
     if asked.prefer_recent:
         matches = recent_first(
@@ -89,7 +93,7 @@ def _choose(
     for _, slot, distance in best[: asked.limit]:
         copies = with_equal_text(catalog, mask, catalog["fingerprint"].item(slot))
         chosen[catalog.drawer_ids[copies[0]]] = len(copies), distance, catalog["offset"].item(slot)
-    ranking = tools.Ranking(
+    ranking = search_tools.Ranking(
         more=len(best) > asked.limit,
         query_embedded=vector is not None,
         without_vector=int(np.count_nonzero(mask & catalog["lacks_vector"])),
@@ -98,7 +102,7 @@ def _choose(
 
 
 def _best_of_each_text(
-    index: SearchIndex, asked: tools.Search, words: WordScores, vector: Vector | None
+    index: SearchIndex, asked: search_tools.Search, words: WordScores, vector: Vector | None
 ) -> Iterator[_Match]:
     catalog, slots = index.catalog, words.candidates.slots
     scores = index.ranker.rank(words, vector)
@@ -111,7 +115,7 @@ def _best_of_each_text(
         kept, relevances = slots[passes], relevances[passes]
     seen = set(asked.without)
     for relevance, _, slot in descending(catalog, kept, relevances, 4 * asked.limit + len(seen)):
-        if (text := tools.shortened(catalog["fingerprint"].item(slot))) not in seen:
+        if (text := search_tools.shortened(catalog["fingerprint"].item(slot))) not in seen:
             seen.add(text)
             distance = float(distances[np.searchsorted(slots, slot)])
             known = None if np.isnan(distance) else round(min(max(distance, 0), 2), 4)

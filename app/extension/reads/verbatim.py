@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from app.contract import tools
+from app.contract import drawer_tools
 from app.contract.records import Found, Rank
 from app.extension.index.selection import descending, select, without_replays
 from app.extension.reads.drawers import Drawers
@@ -25,7 +25,7 @@ class Verbatim:
     drawers: Drawers
     others_are_waiting: Callable[[], bool]
 
-    def find(self, asked: tools.Find) -> tools.Matches:
+    def find(self, asked: drawer_tools.Find) -> drawer_tools.Matches:
         needle, scope, after = Needle(asked.query, near=asked.near), asked.scope, asked.after
         with self.drawers.mirror.current() as catalog:
             mask = without_replays(catalog, select(catalog, scope))
@@ -61,7 +61,7 @@ class Verbatim:
                 break
 
         page = self.drawers.page(sorted(ranks, reverse=True), asked.limit, scope)
-        return tools.Matches(
+        return drawer_tools.Matches(
             # Scored again, since a drawer may have been edited since it was scanned.
             found=[one for one in page.found if needle.score(one.drawer.content) == one.rank[0]],
             resume_after=page.resume_after,
@@ -85,7 +85,7 @@ class Verbatim:
             met.update(texts)
             yield [(found, score) for found, score in scores if score is not None], floor
 
-    def _missed(self, asked: tools.Find, needle: Needle) -> list[Found]:
+    def _missed(self, asked: drawer_tools.Find, needle: Needle) -> list[Found]:
         if asked.after is None or asked.changed_after is None:
             return []
         with self.drawers.mirror.as_it_is() as catalog:

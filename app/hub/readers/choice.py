@@ -7,6 +7,7 @@ from app.contract.tools import PROTOCOL, About, Feature
 from app.hub import failures
 from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
+from app.hub.readers.graph import ExtendedGraph, GraphReader, StockGraph
 from app.hub.readers.interface import Read, Reader
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
@@ -33,6 +34,11 @@ class Readers:
     def __getitem__(self, read: Read) -> Reader:
         offered = self._session.capabilities.offers(_FEATURES.get(read, Feature.DRAWERS))
         return self._extended if offered else self._stock
+
+    @property
+    def graph(self) -> GraphReader:
+        offered = self._session.capabilities.offers(Feature.FACTS)
+        return ExtendedGraph(self._session) if offered else StockGraph(self._session)
 
     def note_what_is_unsupported(self, scope: Scope) -> None:
         if scope.clock == "modified" and not self._session.capabilities.stamps_edits:

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from app.contract.facts import FactKey, FactQuery, StoredFact
 from app.contract.records import Found, Hit, Outline, Rank, StoredDrawer, StoredTunnel, Taxonomy
 from app.contract.scope import Scope
-from app.contract.tools import EntityLookup
-from app.contract.wings import Access
 from app.matching.needle import Needle
 
 MayServe = Callable[[StoredDrawer], bool]
@@ -87,10 +84,3 @@ class Reader(Protocol):
     async def holders(self, items: Sequence[tuple[str, Scope]]) -> list[list[str] | None]: ...
 
     async def tunnels(self) -> list[StoredTunnel]: ...
-
-    def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
-    ) -> AsyncIterator[StoredFact]:
-        """In key order, with copies folded. May include some that the query does not admit."""
-
-    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup: ...

@@ -14,7 +14,7 @@ from app.contract.facts import (
     entity_id,
     fold_copies,
 )
-from app.contract.tools import EntityLookup
+from app.contract.graph_tools import EntityLookup
 from app.hub.session import USE_EXTENSION, Session
 from app.hub.tools import CoreTool
 from app.matching.names import MAX_SIMILAR, similar_entities

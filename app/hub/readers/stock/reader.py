@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from app.contract.facts import FactKey, FactQuery, StoredFact
 from app.contract.records import (
     DIARY_ROOM,
     Found,
@@ -16,8 +15,6 @@ from app.contract.records import (
     Taxonomy,
 )
 from app.contract.scope import Scope
-from app.contract.tools import EntityLookup
-from app.contract.wings import Access
 from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Watermark
 from app.hub.readers.stock import drawers, facts, files, filters, outline, verbatim
 from app.hub.readers.stock.hits import MAX_HITS, Tracer
@@ -128,19 +125,6 @@ class StockReader:
 
     async def tunnels(self) -> list[StoredTunnel]:
         return (await self._session.call_core(CoreTool.LIST_TUNNELS, _Tunnels)).items
-
-    async def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
-    ) -> AsyncIterator[StoredFact]:
-        if not query.access.hides_unsourced_facts:  # the core's tools give no fact its source
-            async for fact in facts.facts(self._session, query, after):
-                if after is None or fact.key > after:
-                    yield fact
-
-    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup:
-        if access.hides_unsourced_facts:
-            return EntityLookup(known=False)
-        return await facts.look_up_entity(self._session, entity)
 
     async def _by_hash(self, scope: Scope) -> tuple[dict[str, list[str]], bool]:
         listed, is_whole = await self._lister.in_scope(scope)

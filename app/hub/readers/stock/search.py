@@ -8,7 +8,7 @@ from itertools import islice
 from app.contract.order import recent_first
 from app.contract.records import Hit, StoredDrawer
 from app.contract.scope import Scope
-from app.contract.tools import short_hash
+from app.contract.search_tools import short_hash
 from app.hub.failures import HOW_TO_REPAIR
 from app.hub.readers.interface import DEFAULT_MAX_DISTANCE, Best, MayServe, Reader, SearchQuery
 from app.hub.readers.notices import note_unknown

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from app.contract.facts import StoredFact
 from app.contract.records import StoredDrawer
-from app.hub.credentials import holds_credential
+from app.palace.credentials import holds_credential
 
 # Shorter secrets, such as a hub token typed by hand, would match ordinary words.
 MIN_OWN_SECRET_CHARS = 12

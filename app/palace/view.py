@@ -1,10 +1,9 @@
-"""Who may see what."""
+"""The palace's drawers, wings and tunnels as one caller may see them."""
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import replace
 
-from app.contract.facts import FactKey, FactQuery, StoredFact
 from app.contract.records import (
     NO_NAME,
     REGISTRY_ROOM,
@@ -16,14 +15,14 @@ from app.contract.records import (
     Taxonomy,
 )
 from app.contract.scope import Scope
-from app.contract.tools import EntityLookup
 from app.contract.wings import Access
 from app.hub.names import RememberedNames
 from app.hub.readers.choice import Readers
 from app.hub.readers.interface import Best, Read, SearchQuery, Watermark
-from app.hub.withholding import Withholding
 from app.matching.needle import Needle
-from app.models.envelope import Caveats, NoticeCode
+from app.models.envelope import Caveats
+from app.palace.graph import Graph
+from app.palace.withholding import Withholding
 
 
 class Palace:
@@ -43,6 +42,7 @@ class Palace:
         caveats: Caveats,
     ) -> None:
         self.access = access
+        self.graph = Graph(readers.graph, access, withholding, caveats)
         self._readers = readers
         self._withholding = withholding
         self._names = names
@@ -110,29 +110,6 @@ class Palace:
             and self.access.sees(tunnel.target.wing)
             and not self._withholding.hides(_words_of(tunnel))
         ]
-
-    async def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
-    ) -> AsyncIterator[StoredFact]:
-        """Oldest first."""
-        if self.access.hides_unsourced_facts:
-            self._caveats.note(
-                NoticeCode.UNSOURCED_FACTS_HIDDEN,
-                "Your wings are limited, so facts whose source drawer is not known are left out. "
-                "Without the extension, that is all of them.",
-            )
-        query = replace(query, access=self.access)
-        async for fact in self._readers[Read.FACTS].facts(query, after, wanted):
-            if query.admits(fact) and not self._withholding.hides_fact(fact):
-                yield fact
-
-    async def look_up_entity(self, entity: str) -> EntityLookup:
-        found = await self._readers[Read.FACTS].look_up_entity(entity, self.access)
-        hides = self._withholding.hides
-        return EntityLookup(
-            known=found.known and not hides(entity),
-            similar=[name for name in dict.fromkeys(found.similar) if not hides(name)],
-        )
 
     def _limited(self, scope: Scope) -> Scope:
         self._readers.note_what_is_unsupported(scope)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from app.hub.credentials.values import (
+from app.palace.credentials.values import (
     is_code,
     is_placeholder,
     looks_like_password,

@@ -15,8 +15,8 @@ import structlog
 
 from app.contract.places import HUB_TOKEN_VARIABLE
 from app.hub.client import Endpoint
-from app.hub.discovery import find_hub, is_listening
-from app.hub.hub_log import HubLog
+from app.launch.discovery import find_hub, is_listening
+from app.launch.hub_log import HubLog
 from app.models.errors import SetupError
 
 FIRST_PAUSE_S = 0.5

@@ -7,8 +7,8 @@ Every pattern reads a bounded distance, which keeps the time linear in the lengt
 import re
 from functools import lru_cache
 
-from app.hub.credentials.by_name import has_named_secret
-from app.hub.credentials.by_shape import has_key_or_token
+from app.palace.credentials.by_name import has_named_secret
+from app.palace.credentials.by_shape import has_key_or_token
 
 # A long text is read a window at a time, so that its working copies stay small.
 WINDOW_CHARS = 65_536

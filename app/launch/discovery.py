@@ -14,7 +14,7 @@ import psutil
 
 from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token, state_directory
 from app.hub.client import Endpoint
-from app.hub.hub_processes import HubProcess, hub_processes
+from app.launch.hub_processes import HubProcess, hub_processes
 
 SETTLE_TIMEOUT_S = 35  # longer than a hub of ours may take to stop
 # chromadb downloads its default model unless all of these are in this folder under HOME.

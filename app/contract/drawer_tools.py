@@ -1,0 +1,81 @@
+"""The extension's tools that find drawers by id, time, text, file and hash."""
+
+from pydantic import BaseModel, Field
+
+from app.contract.records import (
+    Found,
+    Rank,
+    StoredDrawer,
+    StoredTunnel,
+    Taxonomy,
+)
+from app.contract.scope import Scope
+from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, Scoped, Tool
+
+
+class Counts(BaseModel):
+    taxonomy: Taxonomy
+
+
+class Fetch(Arguments):
+    ids: list[str] = Field(max_length=MAX_DRAWERS_PER_CALL)
+
+
+class Fetched(BaseModel):
+    drawers: dict[str, StoredDrawer]  # under the ids asked for, which may be those of chunks
+    answered: int  # how many of the ids: a reply ends early once it is large
+
+
+class Newest(Arguments):
+    scope: Scope
+    after: Rank | None
+    limit: int = Field(ge=1, le=MAX_DRAWERS_PER_CALL)
+
+
+class Find(Newest):
+    query: str
+    near: bool
+    seconds: float
+    changed_after: int | None  # the first page's `last_change`
+
+
+class Page(Scoped):
+    found: list[Found]
+    resume_after: Rank | None
+
+
+class Matches(Page):
+    out_of_time: bool
+    last_change: int  # when a drawer in scope was last written, in ticks
+    # Matches that were written since the first page, and that belong on a page already served.
+    missed: list[Found]
+
+
+class Siblings(Arguments):
+    drawer_id: str
+
+
+class Ids(BaseModel):
+    ids: list[str]
+
+
+class Lookup(Arguments):
+    items: list[tuple[str, Scope]]  # a text's SHA-256, and where to look for it
+
+
+class Holders(BaseModel):
+    ids: list[list[str]]  # for each item, the earliest few drawers with that text
+
+
+class Tunnels(BaseModel):
+    tunnels: list[StoredTunnel]
+
+
+COUNTS = Tool("gateway_counts", Arguments, Counts)
+FETCH = Tool("gateway_fetch", Fetch, Fetched)
+NEWEST = Tool("gateway_list", Newest, Page)
+FIND = Tool("gateway_match", Find, Matches)
+SIBLINGS = Tool("gateway_siblings", Siblings, Ids)
+HOLDERS = Tool("gateway_holders", Lookup, Holders)
+TUNNELS = Tool("gateway_tunnels", Arguments, Tunnels)
+TOOLS = (COUNTS, FETCH, NEWEST, FIND, SIBLINGS, HOLDERS, TUNNELS)
