@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, Field
 
 from app.models.provenance import Provenance
-from app.models.results import Result
+from app.models.results import Drawer, Example, Fact, Result
 
 ResultT = TypeVar("ResultT", bound=Result)
 
@@ -47,6 +47,7 @@ class NoticeCode(StrEnum):
     ESTIMATED = "estimated"
     DRAWER_MOVED = "drawer_moved"
     DRAWER_CHANGED = "drawer_changed"
+    OVERSIZED = "oversized"
 
 
 class Notice(BaseModel):
@@ -60,9 +61,10 @@ class Envelope(BaseModel, Generic[ResultT]):
     complete: bool = Field(
         description="False when a match may exist that neither this page nor next_cursor reaches."
     )
-    results: list[ResultT]
-    next_cursor: str | None
+    # These come before the results, because some clients cut the end off a long reply.
     notices: list[Notice]
+    next_cursor: str | None
+    results: list[ResultT]
     provenance: Provenance
 
     @classmethod
@@ -76,6 +78,14 @@ class Envelope(BaseModel, Generic[ResultT]):
             notices=[cause],
             provenance=provenance,
         )
+
+
+class SearchEnvelope(Envelope[Drawer]):
+    facts: list[Fact] = Field([], description="Current facts whose entity the query names.")
+
+
+class SampleEnvelope(Envelope[Example]):
+    embedder: str | None = Field(None, description="The model that made the vectors.")
 
 
 AnyEnvelope = Envelope[Any]

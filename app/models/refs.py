@@ -1,12 +1,21 @@
-"""Refs: `mempalace:<wing>/<room>/<drawer-id>`. Users store them, so the format never changes."""
+"""Refs: `mempalace:<wing>/<room>/<drawer-id>`. Users store them, so the format never changes.
+
+A mined drawer's id is its place in its file, so an edit can give the id to other text. A pinned
+ref adds `@` and the start of the text's SHA-256, which says what text was meant.
+"""
 
 from urllib.parse import quote, unquote
 
 SCHEME = "mempalace:"
+PIN_DIGITS = 8
 
 
 def make_ref(wing: str, room: str, drawer_id: str) -> str:
     return SCHEME + "/".join(quote(part, safe="") for part in (wing, room, drawer_id))
+
+
+def pinned(ref: str, sha256: str) -> str:
+    return f"{ref}@{sha256[:PIN_DIGITS]}"
 
 
 def drawer_id_of(ref: str) -> str:

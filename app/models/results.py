@@ -1,7 +1,7 @@
 """What an answer's `results` can hold."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +13,13 @@ from app.models.refs import wing_of
 
 def _is_none(value: object) -> bool:
     return value is None
+
+
+# The models hold `sha256`, and `views` turns it into a pin. This only declares it in the schemas.
+Pin = Annotated[
+    str | None,
+    Field(exclude_if=_is_none, description="In compact views, for sha256. Cite `ref@pin`."),
+]
 
 
 class Source(BaseModel):
@@ -46,6 +53,25 @@ class Excerpt(BaseModel):
     length: int = Field(description="Of the whole drawer.")
 
 
+class Later(BaseModel):
+    """A more recent drawer, from another file, that answers the same query nearly as well."""
+
+    ref: str
+    authored_at: datetime
+
+
+class Successor(BaseModel):
+    """The fact that took the place of one for which a drawer is the evidence."""
+
+    subject: str
+    predicate: str
+    object: str
+    valid_from: str | None
+    valid_to: str | None
+    state: FactState
+    ref: str | None = Field(description="Of this fact's own evidence.")
+
+
 class Drawer(BaseModel):
     """A drawer, exactly as stored. It has either its whole `text` or an `excerpt`."""
 
@@ -56,9 +82,29 @@ class Drawer(BaseModel):
     distance: float | None = None
     spans: list[list[int]] | None = Field(None, description="[start, end) in code points.")
     sha256: str
+    pin: Pin = None
     copies: int
     cited_by: Citations | None
+    superseded_by: Successor | None = None
+    later: Later | None = None
     source: Source
+
+
+class Example(Drawer):
+    """A drawer of a sample."""
+
+    stands_for: int | None = Field(None, description="How many drawers are nearest to this one.")
+    vector: list[float] | None = Field(None, exclude_if=_is_none)
+
+
+class Bucket(BaseModel):
+    """The drawers or facts that share a key."""
+
+    key: dict[str, str | None] = Field(description="By each of `group_by`. Null is unknown.")
+    matches: int
+    total: int = Field(description="All that pass the filters, whether they match or not.")
+    files: int = Field(description="How many files have a match.")
+    example: str | None = Field(description="The ref of a match.")
 
 
 class Evidence(BaseModel):
@@ -69,6 +115,7 @@ class Evidence(BaseModel):
     excerpt: Excerpt | None = Field(None, exclude_if=_is_none)
     score: None = None
     sha256: str
+    pin: Pin = None
     copies: int
     cited_by: Citations | None
     source: Source
@@ -151,12 +198,14 @@ class Status(BaseModel):
     modes: dict[str, ModeSupport]
 
 
-Result = Drawer | Fact | Wing | Tunnel | Holding | Status
+Result = Drawer | Fact | Bucket | Wing | Tunnel | Holding | Status
 
 
 def refs_in(result: Result) -> list[str]:
     match result:
         case Drawer(ref=ref) | Fact(evidence=Evidence(ref=ref)) | Holding(ref=str(ref)):
+            return [ref]
+        case Bucket(example=str(ref)):
             return [ref]
         case Tunnel():
             return [end.ref for end in result.ends if end.ref]

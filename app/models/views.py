@@ -4,8 +4,9 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from app.models.envelope import AnyEnvelope
+from app.models.envelope import AnyEnvelope, SearchEnvelope
 from app.models.parameters import View
+from app.models.refs import PIN_DIGITS
 from app.models.results import Drawer, Evidence, Excerpt, Fact, Holding, Result
 
 PREVIEW_CHARS = 300
@@ -17,7 +18,10 @@ QuotedT = TypeVar("QuotedT", Drawer, Evidence)
 def as_json(envelope: AnyEnvelope, view: View) -> bytes:
     if view == "full":
         return to_json(envelope)
-    return to_json(dict(envelope, results=[_compact(result) for result in envelope.results]))
+    fields = dict(envelope, results=list(map(_compact, envelope.results)))
+    if isinstance(envelope, SearchEnvelope):
+        fields["facts"] = list(map(_compact, envelope.facts))
+    return to_json(fields)
 
 
 def size_in_bytes(result: Result, view: View) -> int:
@@ -54,7 +58,7 @@ def _compact(result: Result | Evidence) -> dict[str, Any]:
     if isinstance(result, Holding) and result.ref is None:
         del fields["ref"]
     if isinstance(result, Drawer | Evidence):
-        del fields["sha256"]
+        fields["pin"] = fields.pop("sha256")[:PIN_DIGITS]
         fields.pop("distance", None)
         _drop_what_is_said_twice(fields["source"])
         if "spans" in fields:

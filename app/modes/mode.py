@@ -17,7 +17,7 @@ from app.models.envelope import AnyEnvelope, Caveats
 from app.models.parameters import View
 from app.models.provenance import Provenance
 from app.models.requests import Request
-from app.models.results import Drawer, Result
+from app.models.results import Drawer, Fact, Result
 from app.palace.view import Palace
 
 REST_PAGE_BYTES = 1024 * 1024
@@ -60,6 +60,8 @@ class Answer:
     cursor_after: Callable[[int], str] | None = None  # given the index of the last result served
     more: bool = False
     best_match: Callable[[Drawer], int] | None = None  # the position that an excerpt is cut around
+    facts: Sequence[Fact] = ()  # for a mode whose envelope is a `SearchEnvelope`
+    embedder: str | None = None  # for a mode whose envelope is a `SampleEnvelope`
 
 
 @dataclass(frozen=True)

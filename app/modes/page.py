@@ -4,7 +4,14 @@ from collections.abc import Callable, Sequence
 
 from pydantic_core import to_json
 
-from app.models.envelope import AnyEnvelope, Caveats, Envelope, NoticeCode
+from app.models.envelope import (
+    AnyEnvelope,
+    Caveats,
+    Notice,
+    NoticeCode,
+    SampleEnvelope,
+    SearchEnvelope,
+)
 from app.models.results import Drawer, Evidence, Fact, Result, Tunnel, Wing
 from app.models.views import PREVIEW_CHARS, shortened, shown_text, size_in_bytes
 from app.modes.mode import Answer, Delivery
@@ -17,9 +24,19 @@ EXCERPT_FRAMING_BYTES = 80
 LEAST_SHARE = 1_000
 
 
-def build_envelope(mode: str, answer: Answer, caveats: Caveats, delivery: Delivery) -> AnyEnvelope:
+def build_envelope(
+    mode: str,
+    answer: Answer,
+    caveats: Caveats,
+    delivery: Delivery,
+    shape: type[AnyEnvelope] = AnyEnvelope,
+) -> AnyEnvelope:
     """The envelope, ending at the last result that the channel carries."""
+    facts = [
+        f if delivery.view == "full" else _cut_evidence(f, PREVIEW_CHARS) for f in answer.facts
+    ]
     free_bytes = bytes_for_results(mode, caveats, delivery)
+    free_bytes -= sum(size_in_bytes(fact, delivery.view) + 1 for fact in facts)
     results = answer.results
     if delivery.view != "full" and results:
         results = _shortened_to_fit(answer, free_bytes, caveats, delivery)
@@ -33,15 +50,23 @@ def build_envelope(mode: str, answer: Answer, caveats: Caveats, delivery: Delive
         )
     if delivery.view == "compact" and any(map(_has_more_to_read, results[:count])):
         note_excerpts(caveats)
-    envelope = empty_envelope(mode, caveats, delivery)
+    if delivery.view == "full" and count == 1:
+        _note_if_oversized(results[0], free_bytes, caveats)
+    envelope = empty_envelope(mode, caveats, delivery, shape)
     envelope.results = list(results[:count])
+    if isinstance(envelope, SearchEnvelope):
+        envelope.facts = facts
+    if isinstance(envelope, SampleEnvelope):
+        envelope.embedder = answer.embedder
     if answer.cursor_after and (is_cut or answer.more):
         envelope.next_cursor = answer.cursor_after(count - 1)
     return envelope
 
 
-def empty_envelope(mode: str, caveats: Caveats, delivery: Delivery) -> AnyEnvelope:
-    return Envelope(
+def empty_envelope(
+    mode: str, caveats: Caveats, delivery: Delivery, shape: type[AnyEnvelope] = AnyEnvelope
+) -> AnyEnvelope:
+    return shape(
         mode=mode,
         status="degraded" if caveats.degraded else "ok",
         complete=caveats.complete,
@@ -62,6 +87,21 @@ def note_excerpts(caveats: Caveats) -> None:
         "A long drawer comes as an excerpt. To read on, get it by its ref, with start set to the "
         "excerpt's end.",
     )
+
+
+def _note_if_oversized(result: Result, free_bytes: int, caveats: Caveats) -> None:
+    """The full view never cuts a drawer, but a client may, and without saying so."""
+    if isinstance(result, Drawer) and size_in_bytes(result, "full") > free_bytes + SPARE_BYTES:
+        message = (
+            f"This reply holds {len(shown_text(result)):,} characters of one drawer, and your "
+            "client may cut it. To read the drawer in parts, get it by its ref with view=compact, "
+            "and then again with start set to each excerpt's end."
+        )
+        caveats.notices.insert(0, Notice(code=NoticeCode.OVERSIZED, message=message))
+
+
+def _cut_evidence(fact: Fact, chars: int) -> Fact:
+    return fact.model_copy(update={"evidence": fact.evidence and shortened(fact.evidence, chars)})
 
 
 def _how_many_fit(
@@ -85,9 +125,7 @@ def _shortened_to_fit(
     def cut(result: Result, chars: int) -> Result:
         if isinstance(result, Drawer) and len(shown_text(result)) > chars:
             return shortened(result, chars, answer.best_match(result) if answer.best_match else 0)
-        if isinstance(result, Fact) and result.evidence:
-            return result.model_copy(update={"evidence": shortened(result.evidence, chars)})
-        return result
+        return _cut_evidence(result, chars) if isinstance(result, Fact) else result
 
     results = list(answer.results)
     if delivery.view == "preview":

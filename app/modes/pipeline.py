@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from app.hub.budget import Budget
 from app.hub.connection import Hub, Reading
-from app.models.envelope import AnyEnvelope, Envelope, Notice
+from app.models.envelope import AnyEnvelope, Notice
 from app.models.errors import MemoryUnavailable
 from app.models.parameters import View
 from app.models.views import as_json
@@ -48,7 +48,7 @@ class Pipeline:
             context = Context(palace, caveats, budget, options.zone, delivery, description, MODES)
             answer = await mode.run(request, context)
             hub.explain_delay(caveats)
-            return build_envelope(mode.name, answer, caveats, delivery)
+            return build_envelope(mode.name, answer, caveats, delivery, mode.envelope)
 
         caller = delivery.provenance.device, delivery.provenance.agent
         try:
@@ -59,7 +59,7 @@ class Pipeline:
             if request.on_error == "fail":
                 raise
             cause = Notice(code=error.code, message=error.detail)
-            envelope = Envelope.unavailable(mode.name, cause, delivery.provenance)
+            envelope = mode.envelope.unavailable(mode.name, cause, delivery.provenance)
         return Reply(envelope, delivery.view)
 
     async def is_ready(self) -> bool:

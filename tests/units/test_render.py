@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from app.contract.records import StoredDrawer
+from app.contract.records import StoredDrawer, sha256_of
 from app.models.envelope import AnyEnvelope, Caveats, Notice, NoticeCode
 from app.models.provenance import Provenance
 from app.models.results import Fact, Room, Tunnel, TunnelEnd, Wing
@@ -57,7 +57,7 @@ def test_a_drawer_shows_its_ref_file_lines_author_and_date():
     drawer = StoredDrawer(drawer_id="d1", wing="w", room="r", content="Text.", metadata=metadata)
     answer = Answer([present_drawer(drawer, UTC)])
     assert (
-        "## `mempalace:w/r/d1`\n\n"
+        "## `mempalace:w/r/d1@" + sha256_of("Text.")[:8] + "`\n\n"
         "`incidents.md`, lines 40-41 · by `pi@laptop` · 2026-09-01T22:30+00:00\n\n"
         "```text\nText.\n```"
     ) in markdown(build_envelope("recall", answer, Caveats(), Delivery(Provenance())))
