@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 WingList = tuple[str, ...]  # an entry may end in *, which stands for any ending
 
+EVERY_WING = "*"
 MAX_LIST_ENTRIES = 100
 MAX_ENTRY_CHARS = 128
+MAX_HOOK_NAME_CHARS = 120
+HOOKS_FALLBACK_WING = "sessions"  # for a folder whose name has no letter or digit
 # The core's hooks file the diary of project `x` in the wing `wing_x`.
 DIARY_WING_PREFIX = re.compile(r"\Awing[-_ ]", re.IGNORECASE)
 
@@ -21,24 +26,45 @@ class Access:
 
     token_wings: WingList | None = None  # from a device token
     header_wings: WingList | None = None  # from X-Wings, which can only narrow
-    private_wings: WingList = ()  # hidden, unless `token_wings` covers them
+    private_wings: WingList = ()  # hidden, unless `token_wings` opens them
     show_unsourced_facts: bool = False
+    show_wingless_drawers: bool = False
 
     @property
     def is_limited(self) -> bool:
-        return bool(self.private_wings) or (self.token_wings, self.header_wings) != (None, None)
+        """Whether some wing could be hidden. This never depends on which wings exist, since the
+        answer would then tell a caller of hidden ones."""
+        return self._is_held_to_a_list or (self.token_wings is None and bool(self.private_wings))
+
+    @property
+    def _is_held_to_a_list(self) -> bool:
+        lists = self.token_wings, self.header_wings
+        return any(entries is not None and EVERY_WING not in entries for entries in lists)
 
     @property
     def hides_unsourced_facts(self) -> bool:
         return self.is_limited and not self.show_unsourced_facts
 
     def sees(self, wing: str) -> bool:
-        """`wing` is empty for a drawer that has none."""
+        """An empty `wing` stands for drawers that have none. They could belong to any wing, so
+        only a caller without limits sees them all. `sees_drawer` decides on one of them."""
+        if not wing:
+            return not self.is_limited
         if self.header_wings is not None and not covers(self.header_wings, wing):
             return False
-        if self.token_wings is not None:
-            return covers(self.token_wings, wing)
-        return not covers(self.private_wings, wing)
+        is_private = hides(self.private_wings, wing)
+        if self.token_wings is None:
+            return not is_private
+        return covers(self.token_wings, wing, whole_words=is_private)
+
+    def sees_drawer(self, wing: str, file_wings: Collection[str] | None) -> bool:
+        """A drawer with no wing goes with `file_wings`: the wings of the other drawers from its
+        file, or None if those are not known. The caller must be allowed to see all of them."""
+        if wing or file_wings is None or not self.is_limited:
+            return self.sees(wing)
+        if file_wings:
+            return all(map(self.sees, file_wings))
+        return self.show_wingless_drawers and not self._is_held_to_a_list
 
     def sees_fact(self, source_wing: str | None) -> bool:
         """A fact has no wing, so it goes with the drawer that it came from, if that is known."""
@@ -62,18 +88,55 @@ def parse_wing_list(text: str) -> WingList:
 
 
 @lru_cache(maxsize=16_384)
-def covers(entries: WingList, wing: str) -> bool:
-    """A drawer with no wing is outside every list."""
-    name, project = plain_name(wing), plain_name(DIARY_WING_PREFIX.sub("", wing))
-    return bool(wing) and any(
+def covers(entries: WingList, wing: str, *, whole_words: bool = False) -> bool:
+    """Whether an entry names this wing or its project. With `whole_words`, a `*` cannot stand
+    for the rest of a word, so that `work-*` covers `work-notes` but not `workout`."""
+    project = DIARY_WING_PREFIX.sub("", wing)
+    return any(
+        _matches(entry, project, whole_words)
         # `win-*` must not cover every project's diary just because each begins with `wing_`.
-        _matches(entry, project) or (entry.startswith("wing") and _matches(entry, name))
-        for entry in map(plain_name, entries)
+        or (plain_name(entry).startswith("wing") and _matches(entry, wing, whole_words))
+        for entry in entries
     )
 
 
-def _matches(entry: str, name: str) -> bool:
-    return name.startswith(entry[:-1]) if entry.endswith("*") else name == entry
+@lru_cache(maxsize=16_384)
+def hides(private_wings: WingList, wing: str) -> bool:
+    """Whether this wing is private. A private entry covers two more names than a token's does,
+    because the core's hooks fall back on them."""
+    # If a transcript does not give its folder, the hooks read a name that has lost its punctuation.
+    flattened = [re.sub(r"[.']", "_", entry) for entry in private_wings if entry.strip(".'*")]
+    if any(not entry.endswith("*") and "" in _hook_names(entry) for entry in private_wings):
+        flattened.append(HOOKS_FALLBACK_WING)
+    return covers((*private_wings, *flattened), wing)
+
+
+def _matches(entry: str, name: str, whole_words: bool) -> bool:
+    if not entry.endswith("*"):
+        return plain_name(name) in map(plain_name, (entry, *filter(None, _hook_names(entry))))
+    stem = entry[:-1]
+    if not whole_words and plain_name(name).startswith(plain_name(stem)):
+        return True
+    # `work*` covers `work` itself, while `work-*` asks for a separator after it.
+    if not stem or _begins_with_words(name if _SEPARATORS.match(stem[-1]) else f"{name} ", stem):
+        return True
+    # The hooks make `c` of `C++`, and `C++*` must not cover every wing that begins with a c.
+    renamed = (made for made in _hook_names(stem) if plain_name(made) not in ("", plain_name(stem)))
+    return any(_begins_with_words(f"{name} ", made) for made in renamed)
+
+
+def _begins_with_words(name: str, stem: str) -> bool:
+    """Whether `name` begins with `stem`, and a separator follows it there."""
+    return plain_name(stem) in accumulate(_SEPARATORS.split(caseless(name))[:-1])
+
+
+@lru_cache(maxsize=1024)
+def _hook_names(folder: str) -> tuple[str, ...]:
+    """The wings that the core's hooks make of a folder's name. There are two, because a file
+    system may store an accent apart from its letter, and the hooks take it for punctuation."""
+    spellings = (unicodedata.normalize(form, folder).lower() for form in ("NFC", "NFD"))
+    words = (re.sub(r"[^\w.']", "_", re.sub(r"\.+", ".", name)) for name in spellings)
+    return tuple(name[:MAX_HOOK_NAME_CHARS].strip("_.'") for name in words)
 
 
 @lru_cache(maxsize=16_384)

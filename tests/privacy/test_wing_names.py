@@ -1,0 +1,98 @@
+"""Which wings an entry covers, and who sees a drawer that has no wing."""
+
+import unicodedata
+
+import pytest
+from mempalace.hooks_cli import _safe_wing_slug
+
+from app.contract.wings import Access
+
+FOLDERS = [
+    "Health & Fitness",
+    "R&D",
+    "C++ (old)",
+    "+taxes",
+    "Mum's care",
+    "my..app.",
+    "Ärzte & Co",
+    "İş",
+    "स्वास्थ्य",
+    "健康・家族",
+    "x" * 125,
+]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_name_covers_the_wings_that_the_hooks_make_of_it(folder, form):
+    slug = _safe_wing_slug(unicodedata.normalize(form, folder))
+    for wing in (folder, slug, f"wing_{slug}"):
+        assert not Access(private_wings=(folder,)).sees(wing)
+        assert Access(token_wings=(folder,), private_wings=(folder,)).sees(wing)
+    assert Access(private_wings=(folder,)).sees("billing")
+
+
+@pytest.mark.parametrize(
+    ("entry", "hidden", "served"),
+    [
+        ("work-*", ["work", "workout", "Work Notes", "wing_work_x"], ["homework"]),
+        ("R&D*", ["R&Dx", "r_d", "wing_r_d_2026"], ["rdf"]),
+        ("C++*", ["c++17", "c", "c_17"], ["cooking"]),
+        ("C#", ["c#", "wing_c"], ["C++"]),
+        ("my.app", ["my.app", "wing_my_app"], ["my"]),
+        ("💊", ["💊", "sessions", "wing_sessions"], ["home"]),
+        ("win-*", ["windows"], ["wing_billing"]),
+    ],
+)
+def test_what_a_private_entry_hides(entry, hidden, served):
+    assert list(filter(Access(private_wings=(entry,)).sees, hidden + served)) == served
+
+
+@pytest.mark.parametrize(
+    ("grant", "opened", "closed"),
+    [
+        (
+            "work-*",
+            ["work-notes", "Work Notes", "wing_work_x"],
+            ["work", "workout", "wing_workout"],
+        ),
+        ("work*", ["work", "work_notes"], ["workout"]),
+        ("R&D-*", ["R&D-2026", "r_d_2026"], ["R&Dx", "rdf"]),
+        ("💊", ["💊"], ["sessions"]),
+        ("*", ["workout", "💊"], []),
+    ],
+)
+def test_which_private_wings_a_grant_opens(grant, opened, closed):
+    access = Access(token_wings=(grant,), private_wings=("*",))
+    assert list(filter(access.sees, opened + closed)) == opened
+
+
+def test_a_grant_covers_as_much_as_ever_of_wings_that_are_not_private():
+    assert Access(token_wings=("work-*",), private_wings=("home",)).sees("workout")
+
+
+@pytest.mark.parametrize(
+    ("token", "header", "private", "limited"),
+    [
+        (None, None, (), False),
+        (None, ("*",), (), False),
+        (("*",), None, ("home",), False),
+        (("home", "*"), ("*",), ("home",), False),
+        (None, ("*",), ("home",), True),
+        (("*",), ("work",), (), True),
+        ((), None, (), True),
+    ],
+)
+def test_a_caller_who_may_see_every_wing_has_no_limit(token, header, private, limited):
+    access = Access(token, header, private)
+    assert access.is_limited == limited
+    assert access.sees_fact(None) == access.sees_drawer("", ()) == (not limited)
+
+
+@pytest.mark.parametrize("show", [False, True])
+def test_a_drawer_with_no_wing_goes_with_its_file(show):
+    shared = Access(private_wings=("home",), show_wingless_drawers=show)
+    laptop = Access(("home",), private_wings=("home",), show_wingless_drawers=show)
+    files = [["work"], ["home"], ["work", "home"], [], None]
+    assert [shared.sees_drawer("", wings) for wings in files] == [True, False, False, show, False]
+    assert [laptop.sees_drawer("", wings) for wings in files] == [False, True, False, False, False]
