@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("tests.support")
 from app.demo.model import fetch_model  # noqa: E402
 from tests.support.audit import audit  # noqa: E402
 from tests.support.checks import thorough  # noqa: E402
+from tests.support.postgres import postgres_server  # noqa: E402
 from tests.support.processes import CACHE, Gateway  # noqa: E402
 from tests.support.rigs import Rigs  # noqa: E402
 from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, seed_the_usual_cores  # noqa: E402
@@ -84,3 +85,9 @@ def extended(rigs):
 @pytest.fixture(scope="session")
 def stock(rigs):
     return rigs["3.11.0"]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as address:
+        yield address

@@ -1,52 +1,21 @@
 """Past one machine: two gateways behind Caddy, and a hub whose palace is in PostgreSQL."""
 
-import os
-import shutil
-import subprocess
-import tempfile
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import psycopg
 import pytest
 
 from tests.deploy.proxies import PUBLIC, Caddy
 from tests.support import seed
-from tests.support.checks import program, skip_unless_in_ci, texts, triples
-from tests.support.processes import Hub, free_port, wait_until
-
-NOBODY = 65534
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    binaries, port = Path(program("postgres")).parent, free_port()
-    folder = Path(tempfile.mkdtemp())  # pytest's own are closed to other users
-    user = NOBODY if os.geteuid() == 0 else os.geteuid()  # PostgreSQL refuses to run as root
-    shutil.chown(folder, user)
-
-    def run(name, *arguments):
-        command = [binaries / name, "-D", "data", *arguments]
-        subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-    run(
-        "initdb", "--auth=trust", "--username=palace", "--encoding=UTF8", "--no-locale", "--no-sync"
-    )
-    run("pg_ctl", "--wait", "--log=log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
-    yield f"postgresql://palace@127.0.0.1:{port}/postgres"
-    run("pg_ctl", "--wait", "--mode=fast", "stop")
-    shutil.rmtree(folder)
+from tests.support.checks import texts, triples
+from tests.support.postgres import new_pgvector_palace
+from tests.support.processes import Hub, wait_until
 
 
 @pytest.fixture(scope="module")
 def hub(postgres, tmp_path_factory):
-    available = "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
-    with psycopg.connect(postgres) as database:
-        if not database.execute(available).fetchone():
-            skip_unless_in_ci("this PostgreSQL has no pgvector")
-    backend = {"MEMPALACE_BACKEND": "pgvector", "MEMPALACE_PGVECTOR_DSN": postgres}
+    backend = new_pgvector_palace(postgres)
     with Hub(tmp_path_factory.mktemp("pgvector"), extended=True, env=backend) as hub:
         redis = hub.add("billing", "decisions", seed.REDIS_NOTE)
         for text in (seed.ERROR_NOTE, seed.LONG_NOTE, *(f"Deploy note {n}." for n in range(6))):

@@ -1,4 +1,4 @@
-"""An embedding endpoint of the kind that the core can be pointed at, which a test can hold up.
+"""An embedding endpoint of the kind that the core can be pointed at, which a test can disturb.
 
 Its vectors count words, so they are quick to make and still put like texts together.
 """
@@ -8,14 +8,18 @@ import re
 import threading
 import zlib
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-DIMENSIONS = 256
 
 
 class Embedder:
+    """A test may change `dimensions`, `model`, `key` and `is_down` while hubs are using it."""
+
     def __init__(self):
         self.env = {}
+        self.dimensions = 256
+        self.model = 0  # another number gives unrelated vectors of the same size
+        self.key = None  # once this is set, a request that does not bear it is refused
         self.is_down = False
         self.is_holding = threading.Event()
         self._held_word = None
@@ -33,32 +37,37 @@ class Embedder:
             self._held_word = None
             self._released.set()
 
-    def embed(self, texts):
+    def answer(self, texts, authorization):
         if (word := self._held_word) and any(word in text for text in texts):
             self.is_holding.set()
             self._released.wait()
-        return [{"index": at, "embedding": _vector(text)} for at, text in enumerate(texts)]
+        if self.is_down:
+            return HTTPStatus.INTERNAL_SERVER_ERROR, {"error": "down"}
+        if self.key and authorization != f"Bearer {self.key}":
+            return HTTPStatus.UNAUTHORIZED, {"error": "wrong key"}
+        vectors = enumerate(map(self.vector, texts))
+        return HTTPStatus.OK, {"data": [{"index": at, "embedding": one} for at, one in vectors]}
 
-
-def _vector(text):
-    counts = [0.01] * DIMENSIONS
-    for word in re.findall(r"\w+", text.lower()):
-        counts[zlib.crc32(word.encode()) % DIMENSIONS] += 1
-    return counts
+    def vector(self, text):
+        counts = [0.01] * self.dimensions
+        for word in re.findall(r"\w+", text.lower()):
+            counts[(zlib.crc32(word.encode()) + self.model) % self.dimensions] += 1
+        return counts
 
 
 @contextmanager
-def embedding_endpoint():
-    embedder = Embedder()
+def embedding_endpoint(embedder=None):
+    embedder = embedder or Embedder()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-            body = json.dumps({"data": embedder.embed(texts)}).encode()
-            self.send_response(500 if embedder.is_down else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
+            status, answer = embedder.answer(texts, self.headers["Authorization"])
+            body = json.dumps(answer).encode()
             with suppress(ConnectionError):  # a hub that stopped while it was held
+                self.send_response(status)
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
                 self.wfile.write(body)
 
         def log_message(self, *_):
