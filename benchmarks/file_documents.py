@@ -1,27 +1,65 @@
-"""File each document as one drawer: `python -m benchmarks.file_documents DIR`, as JSON on stdin.
+"""Fill a palace with a set's documents: `python -m benchmarks.file_documents HOME DOCUMENTS`.
 
 It is a process of its own, since the core reads its environment when it is imported.
 """
 
 import json
 import sys
+from pathlib import Path
+from statistics import median
 
+from mempalace.convo_miner import mine_convos
 from mempalace.embedding import get_embedding_function
+from mempalace.miner import mine
 from mempalace.palace import get_collection
 
+from benchmarks.relevance import read_lines
+
 BATCH = 500
+LONG_FILE_CHARACTERS = 1_600  # two of the miner's chunks
 
 
-def file_as_drawers(palace, documents):
-    collection = get_collection(palace, create=True)
-    embed = get_embedding_function()
-    embed.tokenizer.no_padding()  # gives the same vectors in a fraction of the time
+def embed_without_padding():
+    """The core pads every text to 256 tokens. One text at a time needs no padding, and gets the
+    same vector in a fraction of the time."""
+    embedder = get_embedding_function()
+    embedder(["load"])
+    embedder.tokenizer.no_padding()
+    in_batches = embedder._forward
+    embedder._forward = lambda texts: in_batches(texts, batch_size=1)
+
+
+def transcript(document):
+    """A conversation as Claude Code would have saved it on that day."""
+    return "".join(
+        json.dumps(
+            {
+                "type": message["role"],
+                "timestamp": f"{document['day']}T12:00:00Z",
+                "message": {"role": message["role"], "content": message["text"]},
+            }
+        )
+        + "\n"
+        for message in document["messages"]
+    )
+
+
+def mine_as_files(home, documents, miner, text_of):
+    for document in documents:
+        path = home / "files" / document["wing"] / document["file"]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text_of(document), encoding="utf-8")
+    for wing in sorted({document["wing"] for document in documents}):
+        miner(str(home / "files" / wing), str(home / "palace"), wing)
+
+
+def file_as_drawers(home, documents):
+    collection = get_collection(str(home / "palace"), create=True)
     for start in range(0, len(documents), BATCH):
         batch = documents[start : start + BATCH]
         collection.upsert(
             ids=[f"drawer_{start + number}" for number in range(len(batch))],
             documents=[document["text"] for document in batch],
-            embeddings=[embed([document["text"]])[0].tolist() for document in batch],
             metadatas=[
                 {
                     "wing": document["wing"],
@@ -36,5 +74,16 @@ def file_as_drawers(palace, documents):
         )
 
 
+def main(home, source):
+    documents = read_lines(source)
+    embed_without_padding()
+    if "messages" in documents[0]:
+        mine_as_files(home, documents, mine_convos, transcript)
+    elif median(len(document["text"]) for document in documents) > LONG_FILE_CHARACTERS:
+        mine_as_files(home, documents, mine, lambda document: document["text"])
+    else:
+        file_as_drawers(home, documents)
+
+
 if __name__ == "__main__":
-    file_as_drawers(sys.argv[1], json.load(sys.stdin))
+    main(*map(Path, sys.argv[1:]))

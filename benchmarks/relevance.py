@@ -12,7 +12,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 from app.demo.palace import private_environment
 from benchmarks.measure import table
@@ -20,7 +20,6 @@ from benchmarks.palaces import copy_of
 from tests.support.processes import CACHE, ROOT, Gateway, Hub, make_home
 
 LIMIT = 5
-LONG_FILE_CHARACTERS = 1_600  # two of the miner's chunks
 
 
 def read_lines(path):
@@ -35,30 +34,11 @@ def palace_for(folder):
     if not (home / "finished").exists():
         print(f"Building the palace for {folder.name}, once.", file=sys.stderr)
         shutil.rmtree(home / "palace", ignore_errors=True)
-        documents = read_lines(source)
-        if median(len(document["text"]) for document in documents) > LONG_FILE_CHARACTERS:
-            mine(home, documents)
-        else:
-            file_as_drawers(home, documents)
+        command = [sys.executable, "-m", "benchmarks.file_documents", home, source]
+        environment = private_environment(home)
+        subprocess.run(command, env=environment, cwd=ROOT, check=True, stdout=subprocess.PIPE)
         (home / "finished").touch()
     return home / "palace"
-
-
-def mine(home, documents):
-    for document in documents:
-        path = home / "files" / document["wing"] / document["file"]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(document["text"], encoding="utf-8")
-    for wing in sorted({document["wing"] for document in documents}):
-        core = [sys.executable, "-m", "mempalace", "--palace", home / "palace"]
-        command = [*core, "mine", home / "files" / wing, "--mode", "projects", "--wing", wing]
-        subprocess.run(command, env=private_environment(home), check=True, stdout=subprocess.PIPE)
-
-
-def file_as_drawers(home, documents):
-    command = [sys.executable, "-m", "benchmarks.file_documents", home / "palace"]
-    given = json.dumps(documents).encode()
-    subprocess.run(command, input=given, env=private_environment(home), cwd=ROOT, check=True)
 
 
 def recall(questions, search):
