@@ -118,12 +118,16 @@ def _drawer(drawer: Drawer) -> str:
         details.append(f"stands for {plural(drawer.stands_for, 'drawer')}")
     details += _citations(drawer.cited_by)
     blocks = [f"## {_cited(drawer)}", " · ".join(details)]
-    if fact := drawer.superseded_by:
-        evidence = f", see {_code(fact.ref)}" if fact.ref else ""
-        blocks.append(f"**Superseded** by {_triple(fact)}{_since(fact)}{evidence}.")
+    if drawer.superseded_by:
+        blocks.append(_superseded(drawer.superseded_by))
     if later := drawer.later:
         blocks.append(f"**Later**, on {later.authored_at.date()}: {_code(later.ref)}.")
     return "\n\n".join([*blocks, *_quotation(drawer)])
+
+
+def _superseded(by: Successor) -> str:
+    evidence = f", see {_code(by.ref)}" if by.ref else ""
+    return f"**Superseded** by {_triple(by)}{_since(by)}{evidence}."
 
 
 def _cited(quoted: Drawer | Evidence) -> str:
@@ -183,6 +187,8 @@ def _fact(fact: Fact) -> str:
     if fact.hops:
         details.append(plural(fact.hops, "hop"))
     blocks = [f"## {_triple(fact)}", " · ".join(details)]
+    if fact.superseded_by:
+        blocks.append(_superseded(fact.superseded_by))
     if evidence := fact.evidence:
         origin = [*_origin(evidence.source), *_citations(evidence.cited_by)]
         blocks += [" · ".join([f"Evidence: {_cited(evidence)}", *origin]), *_quotation(evidence)]

@@ -11,6 +11,7 @@ from app.contract.records import (
 )
 from app.contract.scope import Scope
 from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, Scoped, Tool
+from app.contract.wings import Access
 
 
 class Counts(BaseModel):
@@ -19,6 +20,7 @@ class Counts(BaseModel):
 
 class Fetch(Arguments):
     ids: list[str] = Field(max_length=MAX_DRAWERS_PER_CALL)
+    access: Access = Access()  # decides which later fact a drawer's `superseded_by` may name
 
 
 class Fetched(BaseModel):

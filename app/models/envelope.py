@@ -48,6 +48,8 @@ class NoticeCode(StrEnum):
     DRAWER_MOVED = "drawer_moved"
     DRAWER_CHANGED = "drawer_changed"
     OVERSIZED = "oversized"
+    SUCCESSOR_HIDDEN = "successor_hidden"
+    NO_DEVICE = "no_device"
 
 
 class Notice(BaseModel):

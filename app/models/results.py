@@ -132,6 +132,9 @@ class Fact(BaseModel):
     source_file: str | None
     copies: int
     hops: int | None = Field(None, exclude_if=_is_none, description="Given with `depth`.")
+    superseded_by: Successor | None = Field(
+        None, exclude_if=_is_none, description="Given with `ref`."
+    )
     evidence: Evidence | None
 
 

@@ -41,6 +41,7 @@ class Palace:
         names: RememberedNames,
         caveats: Caveats,
     ) -> None:
+        readers.read_for(access)
         self.access = access
         self.graph = Graph(readers.graph, access, withholding, caveats)
         self._readers = readers

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.contract.scope import Scope
 from app.contract.tools import PROTOCOL, About, Feature
+from app.contract.wings import Access
 from app.hub import failures
 from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
@@ -30,6 +31,10 @@ class Readers:
         # The core's search gives only ids, so it gets its drawers from whichever reader is chosen.
         self._stock = StockReader(session, drawers=lambda: self[Read.FETCH])
         self._extended = ExtendedReader(session, self._stock)
+
+    def read_for(self, access: Access) -> None:
+        """Names the caller's limits for fetches by id, which have no scope to carry them."""
+        self._extended.access = access
 
     def __getitem__(self, read: Read) -> Reader:
         offered = self._session.capabilities.offers(_FEATURES.get(read, Feature.DRAWERS))

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from app.contract import drawer_tools, search_tools, tools
 from app.contract.records import Found, Outline, Rank, StoredDrawer, StoredTunnel, Taxonomy
 from app.contract.scope import Scope
+from app.contract.wings import Access
 from app.hub.lanes import Work
 from app.hub.readers.index_search import IndexSearch
 from app.hub.readers.interface import (
@@ -31,6 +32,7 @@ class ExtendedReader:
         self._session = session
         self._call = session.call_extension
         self._stock = stock
+        self.access = Access()
 
     def limits(self, read: Read) -> list[str]:
         extension = self._session.capabilities.extension
@@ -48,7 +50,7 @@ class ExtendedReader:
         left = list(ids)
 
         def next_ids() -> drawer_tools.Fetch:
-            return drawer_tools.Fetch(ids=left[:DRAWERS_PER_CALL])
+            return drawer_tools.Fetch(ids=left[:DRAWERS_PER_CALL], access=self.access)
 
         while left:
             work = Work.BULK if len(left) >= MANY_DRAWERS else Work.LOOKUP
