@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,13 @@ from app.launch.supervisor import without_gateway_settings
 from app.models.errors import SetupError
 
 HERE = Path(__file__).parent
-MEMORIES = HERE / "memories.toml"
+CONTENT = HERE / "content"
+MINER = HERE / "mine.py"
 KEPT_BESIDE_THE_PALACE = ("tunnels.json", "hallways.json")
 
 
 def private_environment(home: Path) -> dict[str, str]:
-    """One in which the core can see nothing of the user's own palace or config."""
+    """An environment in which the core can see nothing of the user's own palace or config."""
     inherited = without_gateway_settings(os.environ).items()
     kept = {name: value for name, value in inherited if not name.startswith(("MEMPAL", "XDG_"))}
     return kept | {"HOME": str(home), "USERPROFILE": str(home), "ORT_DISABLE_TELEMETRY": "1"}
@@ -35,31 +37,33 @@ def build_palace(home: Path) -> Path:
     shutil.rmtree(palace, ignore_errors=True)
     for name in KEPT_BESIDE_THE_PALACE:
         (home / name).unlink(missing_ok=True)
-    _mine(palace, "project", "--mode", "projects", "--agent", "claude@laptop")
-    _mine(palace, "conversations", "--mode", "convos", "--agent", "claude@devbox-1")
+    _run_core(home, [MINER, palace, _lay_out_sources(home / "sources")])
     _file_memories(palace)
     finished.write_bytes(content_hash)
     return palace
 
 
 def _content_hash() -> bytes:
-    files = [MEMORIES, *HERE.glob("project/**/*.*"), *HERE.glob("conversations/*")]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()
+    files = [MINER, *sorted(CONTENT.rglob("*.*"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
-def _mine(palace: Path, folder: str, *options: str) -> None:
-    home = palace.parent
-    copy = home / "sources" / folder
-    shutil.rmtree(copy, ignore_errors=True)
-    shutil.copytree(HERE / folder, copy)
-    mine = ["mine", str(copy), "--wing", "billing", *options]
-    _run_core(home, ["mempalace", "--palace", str(palace), *mine])
+def _lay_out_sources(folder: Path) -> Path:
+    """Each line of daily.txt becomes a file. The core reads a note's date from the file's name."""
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(CONTENT, folder)
+    daily = folder / "journal" / "daily"
+    daily.mkdir()
+    for line in (CONTENT / "daily.txt").read_text(encoding="utf-8").splitlines():
+        day, note = line.split(" ", 1)
+        (daily / f"{day}.md").write_text(note, encoding="utf-8")
+    return folder
 
 
 def _file_memories(palace: Path) -> None:
-    memories = tomllib.loads(MEMORIES.read_text(encoding="utf-8"))
+    memories = tomllib.loads((CONTENT / "memories.toml").read_text(encoding="utf-8"))
     calls = [_tool_call(tool, arguments) for tool in memories for arguments in memories[tool]]
-    server = ["mempalace.mcp_server", "--palace", str(palace)]
+    server = ["-m", "mempalace.mcp_server", "--palace", str(palace)]
     replies = _run_core(palace.parent, server, "\n".join(calls))
     if sum(map(_succeeded, replies.splitlines())) != len(calls):
         raise SetupError(f"MemPalace did not store all of the demo's memories:\n{replies[-2000:]}")
@@ -76,9 +80,9 @@ def _tool_call(tool: str, arguments: dict[str, Any]) -> str:
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
 
 
-def _run_core(home: Path, module_and_arguments: list[str], requests: str = "") -> str:
+def _run_core(home: Path, arguments: Sequence[str | Path], requests: str = "") -> str:
     done = subprocess.run(
-        [sys.executable, "-P", "-m", *module_and_arguments],
+        [sys.executable, "-P", *arguments],
         input=requests,
         env=private_environment(home),
         cwd=home,

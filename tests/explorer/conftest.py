@@ -6,9 +6,10 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from app.demo.palace import build_palace, private_environment
+from app.demo.palace import private_environment
 from tests.deploy.proxies import PUBLIC
 from tests.explorer import palace
+from tests.explorer.demo_cache import copy_demo_palace
 from tests.explorer.tab import PATIENCE_MS, Tab
 from tests.support.checks import program
 from tests.support.processes import Gateway, Hub, make_home
@@ -18,7 +19,7 @@ from tests.support.tokens import DEVICE_SECRET
 @pytest.fixture(scope="package")
 def hub(tmp_path_factory):
     home = make_home(tmp_path_factory.mktemp("explorer"))
-    fill = [sys.executable, palace.__file__, build_palace(home)]
+    fill = [sys.executable, palace.__file__, copy_demo_palace(home)]
     subprocess.run(fill, env=private_environment(home), check=True)
     with Hub(home, extended=True) as running:
         yield running

@@ -1,10 +1,13 @@
 import json
 import subprocess
+from pathlib import Path
 
 import httpx
 import pytest
 
 from app.modes.catalog import MODES
+from app.web.tokens import new_device_token
+from tests.explorer.demo_cache import copy_demo_palace
 from tests.support.checks import program
 from tests.support.processes import (
     COMMAND,
@@ -14,10 +17,13 @@ from tests.support.processes import (
     make_home,
     wait_until,
 )
+from tests.support.tokens import DEVICE_SECRET
+
+DEMO_HOME = "cache/mempalace-gateway/demo"
 
 
 def demo(folder, command=COMMAND):
-    make_home(folder / "cache" / "mempalace-gateway" / "demo")  # spares the download
+    make_home(folder / DEMO_HOME)  # spares the download
     (folder / "home").mkdir(exist_ok=True)
     users_own = {
         "HOME": str(folder / "home"),
@@ -25,6 +31,7 @@ def demo(folder, command=COMMAND):
         "XDG_CONFIG_HOME": str(folder / "home" / "config"),
         "MEMPALACE_PALACE_PATH": str(folder / "home" / "palace"),
         "GATEWAY_HUB_URL": "not even a URL",
+        "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET,
     }
     port = free_port()
     return Process(
@@ -50,18 +57,29 @@ def answers_to_printed_commands(running):
     }
 
 
-@pytest.mark.thorough
-def test_every_printed_command_has_results_and_the_users_home_is_untouched(tmp_path):
-    with demo(tmp_path) as first:
-        results = answers_to_printed_commands(first)
-        explorer = f"{first.url}/ui/"
-        assert explorer in first.output() and httpx.get(explorer, trust_env=False).is_success
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    copy_demo_palace(folder / DEMO_HOME)
+    with demo(folder) as process:
+        wait_until(lambda: "Ctrl-C" in process.output(), "the welcome")
+        yield process
+
+
+def test_every_printed_command_has_results_and_the_users_home_is_untouched(running):
+    results = answers_to_printed_commands(running)
     assert results.keys() == MODES.keys() and all(results.values())
     assert results["verbatim"][0]["source"]["line_start"] == 1
     assert {fact["state"] for fact in results["entity"]} == {"current", "past"}
     assert any(fact["evidence"] for fact in results["entity"])
-    assert list((tmp_path / "home").iterdir()) == []
+    explorer = f"{running.url}/ui/"
+    assert explorer in running.output() and httpx.get(explorer, trust_env=False).is_success
+    assert list(Path(running.env["HOME"]).iterdir()) == []
+    assert "Building" not in running.output()  # it kept the palace that was there
 
-    with demo(tmp_path) as second:
-        assert answers_to_printed_commands(second)["diary"] == results["diary"]
-    assert "Building" in first.output() and "Building" not in second.output()
+
+def test_it_takes_device_tokens_if_their_secret_is_set(running):
+    token, _ = new_device_token(DEVICE_SECRET, "laptop", "kim", 1)
+    headers = {"Authorization": f"Bearer {token}"}
+    answer = httpx.get(f"{running.url}/v1/wings", headers=headers, trust_env=False).json()
+    assert answer["provenance"]["trust"] == "verified" and answer["results"]

@@ -1,0 +1,4 @@
+wing: journal
+rooms:
+  - name: daily
+    description: A note every few days
