@@ -13,13 +13,14 @@ from app.settings import Settings
 from app.web.exchange import Credential
 from app.web.explorer import Explorer
 from app.web.guard import Guard, Policy
+from app.web.keyring import Keyring
 from app.web.mcp_endpoint import McpEndpoint
 from app.web.metrics import Metrics
+from app.web.oauth import ResourceServer
 from app.web.openapi import add_docs
 from app.web.operations import add_operations_routes
 from app.web.rest import add_query_routes
 from app.web.stamp import Stamp
-from app.web.tokens import Keyring
 
 _CREDENTIALS: dict[str, Credential] = {
     "token": "shared",
@@ -75,17 +76,29 @@ def withholding_of(settings: Settings, hub: Endpoint) -> Withholding:
 
 def _policy(settings: Settings) -> Policy:
     secrets = settings.secrets()
+    oauth = _resource_server(settings)
     keyring = Keyring(
-        tokens={kind: secrets[name] for name, kind in _CREDENTIALS.items() if name in secrets},
+        {kind: secrets[name] for name, kind in _CREDENTIALS.items() if name in secrets},
         device_secret=secrets.get("device_token_secret"),
-        revoked_ids=frozenset(settings.revoked_tokens),
+        revoked_ids=settings.revoked_tokens,
+        revocation_file=settings.revocation_file,
+        oauth=oauth,
     )
     return Policy(
         hosts=settings.allowed_hosts,
         origins=settings.allowed_origins,
         keyring=keyring,
+        oauth=oauth,
         primary_name=settings.primary_name,
         body_timeout_s=settings.query_timeout_s,
         private_wings=settings.private_wings,
         show_unsourced_facts=settings.unsourced_facts == "show",
+        show_wingless_drawers=settings.wingless_drawers == "show",
     )
+
+
+def _resource_server(settings: Settings) -> ResourceServer | None:
+    issuer, audience = settings.oauth_issuer, settings.oauth_audience
+    if not (issuer and audience):
+        return None
+    return ResourceServer(issuer, audience, settings.oauth_subjects, settings.root_path)

@@ -30,6 +30,8 @@ Locate = Callable[[], Endpoint]
 
 def serve(settings: Settings, host: str, port: int) -> None:
     prepare(host, port)
+    for warning in settings.warnings():
+        structlog.get_logger().warning("settings", message=warning)
     if locate := running_hub(settings):
         run(settings, locate, host, port)
         return

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app import __version__
-from app.cli import ask, devbox, primary
+from app.cli import ask, devbox, primary, token
 from app.models.errors import SetupError
 from app.render import visible
 
@@ -19,7 +19,7 @@ cli = typer.Typer(
 )
 cli.add_typer(primary.commands)
 cli.add_typer(devbox.commands)
-cli.add_typer(primary.token, name="token")
+cli.add_typer(token.commands, name="token")
 cli.add_typer(ask.commands, name="ask")
 
 

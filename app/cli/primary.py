@@ -4,20 +4,17 @@ Each imports the server only when it runs, so that `ask` starts quickly.
 """
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.models.errors import SetupError
-from app.models.provenance import NAME_RULE, is_provenance_name, is_unexpanded_variable
 
 if TYPE_CHECKING:
     from app.settings import Settings
 
 commands = typer.Typer()
-token = typer.Typer(help="Make a token.", no_args_is_help=True)
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -72,44 +69,6 @@ def demo(port: Port = 8080) -> None:
     from app.demo.run import run_demo
 
     run_demo(port)
-
-
-@token.command()
-def new() -> None:
-    """Print a fresh shared token."""
-    from app.web.tokens import new_shared_token
-
-    print(new_shared_token())
-
-
-@token.command()
-def device(
-    name: Annotated[str, typer.Argument(help="The device.")],
-    agent: Annotated[str, typer.Option(help="The agent on it.")],
-    days: Annotated[int, typer.Option(min=1, max=3650, help="Days until it expires.")] = 90,
-    wing: Annotated[
-        list[str] | None, typer.Option(help="Read only this wing. May be repeated, or end in *.")
-    ] = None,
-) -> None:
-    """Print a token that proves a device and an agent."""
-    from app.web.tokens import new_device_token
-
-    if not (is_provenance_name(name) and is_provenance_name(agent)):
-        raise SetupError(f"The device and the agent must each be {NAME_RULE}")
-    if any(map(is_unexpanded_variable, wing or ())):
-        raise SetupError("--wing holds a variable that was not expanded. Name the wings.")
-    secret = load_settings().secrets().get("device_token_secret")
-    if secret is None:
-        raise SetupError(
-            "Device tokens are off. Set GATEWAY_DEVICE_TOKEN_SECRET, here and for the gateway, to "
-            "a value from `mempalace-gateway token new`."
-        )
-    try:
-        signed, token_id = new_device_token(secret, name.strip(), agent.strip(), days, wing or None)
-    except ValueError as error:
-        raise SetupError(f"--wing {error}.") from None
-    print(signed)
-    print(f"To revoke it, add {token_id} to GATEWAY_REVOKED_TOKENS.", file=sys.stderr)
 
 
 def load_settings(palace: Path | None = None) -> "Settings":

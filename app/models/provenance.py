@@ -1,16 +1,17 @@
-"""Who asked. Who wrote a drawer is its `Source`."""
+"""Says who asked. The author of a drawer is described by its `Source`."""
 
 import re
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 Trust = Literal["none", "advisory", "verified"]
 
 MAX_NAME_CHARS = 64
 NAME_RULE = f"1 to {MAX_NAME_CHARS} ASCII letters, digits, spaces or ._-/:'"
 _NAME = re.compile(rf"[A-Za-z0-9 ._\-/:']{{1,{MAX_NAME_CHARS}}}")
-# As shells, Claude Code and pi, opencode, and cmd.exe write one.
+# Matches a variable as shells, agents' configs and cmd.exe write one.
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$[A-Za-z_]\w*|\{env:[^}]*\}|%[A-Za-z_]\w*%")
 
 
@@ -19,9 +20,11 @@ class Provenance(BaseModel):
 
     device: str | None = None
     agent: str | None = None
-    trust: Trust = Field("none", description="`verified` only with a device token.")
+    trust: Trust = Field("none", description="`verified` only with a device or OAuth token.")
     primary: str | None = None
     request_id: str | None = None
+    # Only the log and the status show this. It would lengthen every other answer.
+    token_id: SkipJsonSchema[str | None] = Field(None, exclude=True)
 
 
 def is_provenance_name(text: str) -> bool:

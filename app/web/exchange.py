@@ -10,7 +10,7 @@ from app.models.envelope import AnyEnvelope
 from app.models.parameters import View
 from app.models.provenance import Provenance
 
-Credential = Literal["shared", "previous", "metrics", "device"]
+Credential = Literal["shared", "previous", "metrics", "device", "oauth"]
 
 
 @dataclass

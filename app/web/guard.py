@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.contract.wings import Access, WingList
@@ -22,12 +22,14 @@ from app.models.errors import (
     OriginNotAllowed,
     RequestTimeout,
     TooLarge,
+    Unauthorized,
 )
 from app.web.caller_headers import read_view, read_wings
 from app.web.exchange import Exchange, exchange_of
 from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.explorer import Explorer
-from app.web.tokens import Keyring
+from app.web.keyring import Keyring
+from app.web.oauth import METADATA_PATH, ResourceServer
 
 T = TypeVar("T")
 
@@ -50,10 +52,12 @@ class Policy:
     hosts: Sequence[Host]
     origins: Sequence[Origin]
     keyring: Keyring
+    oauth: ResourceServer | None
     primary_name: str
     body_timeout_s: float
     private_wings: WingList
     show_unsourced_facts: bool
+    show_wingless_drawers: bool
 
 
 class Guard:
@@ -83,23 +87,41 @@ class Guard:
             exchange.route = EXPLORER_ROUTE
             await page(scope, receive, send)
             return
-        # A 401 here would make MCP clients start an OAuth sign-in that we do not have.
+        # A 401 here would make MCP clients start an OAuth sign-in, even where there is none.
         if "/.well-known/" in f"{path}/" or path == "/register":
-            raise NotFound("This gateway has no OAuth. Send its token as Authorization: Bearer.")
+            await self._discovery(path, scope["method"])(scope, receive, send)
+            return
         if path not in WITHOUT_TOKEN and not path.startswith(DOCS_ASSETS):
-            self._admit(headers, exchange)
+            await self._admit(headers, exchange)
         try:
             body = await self._read_body(Request(scope, receive))
         except ClientDisconnect:
             return
         await self._app(scope, _replaying(body, receive), send)
 
-    def _admit(self, headers: Headers, exchange: Exchange) -> None:
-        policy = self._policy
-        token_wings = policy.keyring.admit(headers.getlist("authorization"), exchange)
+    def _discovery(self, path: str, method: str) -> Response:
+        oauth = self._policy.oauth
+        if oauth is None:
+            raise NotFound("This gateway has no OAuth. Send its token as Authorization: Bearer.")
+        if path not in oauth.metadata_paths or method not in ("GET", "HEAD"):
+            raise NotFound(f"This gateway issues no tokens. GET {METADATA_PATH} names its issuer.")
+        return JSONResponse(oauth.metadata)
+
+    async def _admit(self, headers: Headers, exchange: Exchange) -> None:
+        policy, authorization = self._policy, headers.getlist("authorization")
+        try:
+            token_wings = await policy.keyring.admit(authorization, exchange)
+        except Unauthorized as refusal:
+            oauth = policy.oauth
+            challenge = oauth.challenge(has_token=bool(authorization)) if oauth else "Bearer"
+            raise Unauthorized(refusal.detail, {"WWW-Authenticate": challenge}) from None
         exchange.provenance.primary = policy.primary_name
         exchange.access = Access(
-            token_wings, read_wings(headers), policy.private_wings, policy.show_unsourced_facts
+            token_wings,
+            read_wings(headers),
+            policy.private_wings,
+            policy.show_unsourced_facts,
+            policy.show_wingless_drawers,
         )
         exchange.view = read_view(headers)
 

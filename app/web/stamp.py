@@ -99,8 +99,6 @@ def stamp_headers(exchange: Exchange) -> dict[str, str]:
     }
     if provenance.primary:
         headers["X-Provenance-Primary"] = provenance.primary
-    if exchange.status == 401:
-        headers["WWW-Authenticate"] = "Bearer"
     if exchange.status == 503:
         headers["Retry-After"] = str(RETRY_AFTER_S)
     return headers | exchange.cors_headers
@@ -123,6 +121,7 @@ def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: 
         device=provenance.device,
         agent=provenance.agent,
         trust=provenance.trust,
+        token_id=provenance.token_id,
         results=len(envelope.results) if envelope else None,
         complete=envelope.complete if envelope else None,
         wings=wings[:MAX_WINGS_LOGGED] if envelope else None,

@@ -1,21 +1,19 @@
-"""Bearer tokens: making them, and telling which one a request holds."""
+"""Makes the gateway's own tokens, and reads the signed ones."""
 
-import hashlib
-import hmac
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass
 from typing import Any
 
-from jose import ExpiredSignatureError, JOSEError, jwt
+from jose import JOSEError, jwt
+from jose.backends.base import Key
 from jose.utils import base64url_decode, base64url_encode
 
 from app.contract.wings import WingList, parse_wing_list
-from app.models.errors import Unauthorized
-from app.models.provenance import is_provenance_name, is_unexpanded_variable
-from app.web.exchange import Credential, Exchange
+from app.models.provenance import is_provenance_name
+from app.web.exchange import Credential
 
 # The prefix lets withholding recognise a token even after it has been replaced.
 PREFIX = "mpg_"
@@ -25,7 +23,24 @@ AUDIENCE = "mempalace-gateway"
 AUDIENCE_WITH_WINGS = "mempalace-gateway/v2"
 ALGORITHM = "HS256"
 
-_WRONG = "The token is not one that this gateway accepts. Use its current GATEWAY_TOKEN."
+_DAY_S = 24 * 3600
+# The keyring checks the expiry, so that it can log whose token expired. The library compares with
+# one audience only, so the readers check that. The leeway is for `nbf`, from a clock that is ahead.
+_CHECKS = {"verify_exp": False, "verify_aud": False, "verify_at_hash": False, "leeway": 60}
+
+
+@dataclass(frozen=True)
+class SignedToken:
+    """What a device token or an OAuth access token says, once its signature has proved good."""
+
+    credential: Credential
+    id: str
+    device: str
+    agent: str | None
+    issued_at: float  # 0 if it does not say, so that revoking its device always ends it
+    expires_at: float
+    wings: WingList | None = None
+    objection: str | None = None  # why it does not open this gateway
 
 
 def new_shared_token() -> str:
@@ -35,107 +50,63 @@ def new_shared_token() -> str:
 def new_device_token(
     secret: str, device: str, agent: str, days: int, wings: Sequence[str] | None = None
 ) -> tuple[str, str]:
-    """The token, and the id by which it can be revoked.
+    """Returns the token, and the id by which it can be revoked.
 
     With `wings` it reads only those. Raises `parse_wing_list`'s ValueError for a bad list.
     """
-    token_id = secrets.token_hex(8)
-    expires = datetime.now(UTC) + timedelta(days=days)
-    claims = {"device": device, "agent": agent, "aud": AUDIENCE, "exp": expires, "jti": token_id}
+    token_id, now = secrets.token_hex(8), time.time()
+    claims = {
+        "device": device,
+        "agent": agent,
+        "aud": AUDIENCE,
+        "iat": now,  # with its fraction, so that a token made just after a revocation works
+        "exp": int(now) + days * _DAY_S,
+        "jti": token_id,
+    }
     if wings is not None:
         claims |= {"aud": AUDIENCE_WITH_WINGS, "wings": parse_wing_list(",".join(wings))}
     return jwt.encode(claims, secret, ALGORITHM), token_id
 
 
-@dataclass(frozen=True)
-class Keyring:
-    tokens: Mapping[Credential, str] = field(repr=False)
-    device_secret: str | None = field(repr=False)
-    revoked_ids: Collection[str]
-
-    def admit(self, authorization: list[str], exchange: Exchange) -> WingList | None:
-        """Returns the wings that the token is limited to, if it is."""
-        token = _bearer_token(authorization)
-        credential = self._which(token)
-        provenance = exchange.provenance
-        if credential == "metrics" and exchange.route != "/metrics":
-            raise Unauthorized("The metrics token opens only /metrics. Use GATEWAY_TOKEN.")
-        if credential:
-            exchange.credential, provenance.trust = credential, "advisory"
-            return None
-        if exchange.route == "/metrics":
-            raise Unauthorized("/metrics takes GATEWAY_METRICS_TOKEN or GATEWAY_TOKEN.")
-        claims = self._verified_claims(token)
-        wings = _claimed_wings(claims)
-        provenance.device, provenance.agent = _claimed_names(claims)
-        exchange.credential, provenance.trust = "device", "verified"
-        return wings
-
-    def _which(self, token: str) -> Credential | None:
-        # Digests, so that the comparison takes the same time whatever the lengths.
-        given = _digest(token)
-        found = [
-            k for k, known in self.tokens.items() if hmac.compare_digest(given, _digest(known))
-        ]
-        return found[0] if found else None
-
-    def _verified_claims(self, token: str) -> dict[str, Any]:
-        if self.device_secret is None:
-            raise Unauthorized(_WRONG)
-        # The library compares with one audience only, so `_claimed_wings` checks that claim.
-        options = {"verify_aud": False, "require_exp": True, "require_jti": True}
-        try:
-            claims = jwt.decode(token, self.device_secret, [ALGORITHM], options)
-        except ExpiredSignatureError:
-            raise Unauthorized("The device token has expired. Make a new one.") from None
-        except (JOSEError, ValueError, TypeError, RecursionError):
-            raise Unauthorized(_WRONG) from None
-        if claims["jti"] in self.revoked_ids:
-            raise Unauthorized("The device token has been revoked. Make a new one.")
-        if not _is_canonical(token):
-            raise Unauthorized(_WRONG)
-        return claims
-
-
-def _claimed_names(claims: dict[str, Any]) -> tuple[str, str]:
+def read_device_token(token: str, secret: str) -> SignedToken | None:
+    """Returns None for anything that `new_device_token` has not written with this secret."""
+    claims = verified_claims(token, [secret], ALGORITHM) or {}
     match claims:
-        case {"device": str(device), "agent": str(agent)}:
+        case {"device": str(device), "agent": str(agent), "jti": str(token_id)}:
             if is_provenance_name(device) and is_provenance_name(agent):
-                return device, agent
-    raise Unauthorized(_WRONG)
+                times = claims.get("iat", 0), claims["exp"]
+                with suppress(TypeError, ValueError):
+                    return SignedToken("device", token_id, device, agent, *times, _wings(claims))
+    return None
 
 
-def _claimed_wings(claims: dict[str, Any]) -> WingList | None:
-    """Anything but what `new_device_token` writes is refused, never read as having no limit."""
+def algorithm_of(token: str) -> str | None:
+    """Returns the algorithm that the token claims to be signed with, or None if it is no JWT."""
+    with suppress(JOSEError, ValueError, RecursionError):
+        return str(jwt.get_unverified_header(token).get("alg"))
+    return None
+
+
+def verified_claims(token: str, keys: Sequence[Key | str], algorithm: str) -> dict[str, Any] | None:
+    """Returns the claims of a JWT that one of the keys has signed, and that has an expiry."""
+    for key in keys:
+        with suppress(JOSEError, ValueError, TypeError, OverflowError, RecursionError):
+            claims = jwt.decode(token, key, [algorithm], _CHECKS)
+            times = claims.get("exp"), claims.get("iat", 0)
+            if _is_canonical(token) and all(isinstance(value, int | float) for value in times):
+                return claims
+    return None
+
+
+def _wings(claims: dict[str, Any]) -> WingList | None:
+    """Raises for a list that we would not have written. It must never be read as no limit."""
     audience, wings = claims.get("aud"), claims.get("wings")
     if audience == AUDIENCE and "wings" not in claims:
         return None
-    if audience == AUDIENCE_WITH_WINGS and isinstance(wings, list):
-        with suppress(TypeError, ValueError):
-            if parse_wing_list(",".join(wings)) == tuple(wings):
-                return tuple(wings)
-    raise Unauthorized(_WRONG)
-
-
-def _bearer_token(authorization: list[str]) -> str:
-    if len(authorization) != 1:
-        raise Unauthorized("Send the token in one header: Authorization: Bearer <token>.")
-    scheme, _, token = authorization[0].partition(" ")
-    token = token.strip()
-    if scheme.lower() != "bearer":
-        raise Unauthorized("Authorization must be the word Bearer, a space and the token.")
-    if not token:
-        raise Unauthorized("The token is empty, as from an unset variable. Set it.")
-    if is_unexpanded_variable(token):
-        raise Unauthorized(
-            "The token is a variable that was not expanded. Set it where the client starts, and "
-            "in a shell use double quotes."
-        )
-    return token
-
-
-def _digest(token: str) -> bytes:
-    return hashlib.sha256(token.encode()).digest()
+    is_listed = audience == AUDIENCE_WITH_WINGS and isinstance(wings, list)
+    if is_listed and wings and parse_wing_list(",".join(wings)) == tuple(wings):
+        return tuple(wings)
+    raise ValueError("not a format of ours")
 
 
 def _is_canonical(token: str) -> bool:

@@ -5,9 +5,7 @@ import time
 import pytest
 from jose import jwt
 
-from app.models.provenance import Provenance
-from app.web.exchange import Exchange
-from app.web.tokens import AUDIENCE_WITH_WINGS, Keyring, new_device_token
+from app.web.tokens import AUDIENCE_WITH_WINGS, new_device_token, read_device_token
 from tests.support.checks import assert_problem, assert_stamped
 from tests.support.commands import assert_refused, run
 from tests.support.processes import TOKEN
@@ -21,13 +19,21 @@ CLAIMS = {
     "exp": 4102444800,
     "jti": "a1",
 }
-# Made by 0.1.0 with DEVICE_SECRET. Users hold such tokens, so this one must always open.
-RELEASED_TOKEN = (
-    "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9."
-    "eyJkZXZpY2UiOiJib3giLCJhZ2VudCI6InBpIiwiYXVkIjoibWVtcGFsYWNlLWdhdGV3YX"
-    "kiLCJleHAiOjQ5NTE4MDI3MDQsImp0aSI6ImJkOTdjMzFhNGVhYTkyMzYifQ."
-    "HPNap0wQymWHmIBRL47Fpw4kxGSmo-XeSsgenlrIuA4"
-)
+# Releases made these with DEVICE_SECRET. Users hold such tokens, so they must always open.
+RELEASED_TOKENS = {
+    "format 1": (
+        "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9."
+        "eyJkZXZpY2UiOiJib3giLCJhZ2VudCI6InBpIiwiYXVkIjoibWVtcGFsYWNlLWdhdGV3YX"
+        "kiLCJleHAiOjQ5NTE4MDI3MDQsImp0aSI6ImJkOTdjMzFhNGVhYTkyMzYifQ."
+        "HPNap0wQymWHmIBRL47Fpw4kxGSmo-XeSsgenlrIuA4"
+    ),
+    "format 2": (
+        "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJkZXZpY2UiOiJib3giLCJhZ2VudCI6InBpIiw"
+        "iYXVkIjoibWVtcGFsYWNlLWdhdGV3YXkvdjIiLCJleHAiOjQ5NTE5Njk2MDIsImp0aSI6IjE2NGI"
+        "zM2JjZDM1N2QzNGIiLCJ3aW5ncyI6WyJiaWxsaW5nIl19.d3q3Z6aLxSciBq1JtrgNSzJQN2Wfri"
+        "WOgKAcaDmAnmo"
+    ),
+}
 
 
 @pytest.fixture(scope="module")
@@ -100,8 +106,9 @@ def test_a_token_from_the_command_reads_only_its_wings(keyed, tmp_path):
         assert refused.stdout == ""
 
 
-def test_a_released_device_token_still_opens(keyed):
-    assert get(keyed, RELEASED_TOKEN).headers["x-provenance-device"] == "box"
+@pytest.mark.parametrize("name", RELEASED_TOKENS)
+def test_a_released_device_token_still_opens(keyed, name):
+    assert get(keyed, RELEASED_TOKENS[name]).headers["x-provenance-device"] == "box"
 
 
 def test_device_tokens_are_off_by_default(stock, tmp_path):
@@ -117,9 +124,7 @@ def test_device_tokens_are_off_by_default(stock, tmp_path):
 )
 def test_a_token_carries_its_wings(given, admitted):
     token, _ = new_device_token(DEVICE_SECRET, "box", "pi", 1, given)
-    exchange = Exchange(Provenance(), "/v1/wings")
-    wings = Keyring({}, DEVICE_SECRET, ()).admit([f"Bearer {token}"], exchange)
-    assert (wings, exchange.provenance.trust) == (admitted, "verified")
+    assert read_device_token(token, DEVICE_SECRET).wings == admitted
 
 
 @pytest.mark.parametrize("wings", [[], [" "], ["a*b"]])
@@ -166,6 +171,7 @@ BAD_TOKENS = {
         for wings in (None, "work", [], [""], [1], [["a"]], {"a": 1}, ["a,b"], ["a*b"], ["a\nb"])
     },
     "no expiry": signed(without="exp"),
+    "an expiry that is no number": signed(exp="4102444800"),
     "no id": signed(without="jti"),
     "no device": signed(without="device"),
     "a device that is no header value": signed(device="a\r\nb"),

@@ -1,0 +1,36 @@
+"""Checks the settings for tokens: those that have no effect, revocations, and the OAuth issuer."""
+
+import asyncio
+
+from app.doctor.report import Report
+from app.settings import Settings
+from app.web.issuer import IssuerFailure, fetch_keys
+from app.web.revocations import UnreadableRevocations, read_revocations
+
+
+def examine_tokens(settings: Settings, report: Report) -> None:
+    for warning in settings.warnings():
+        report.warn("settings", warning)
+    if settings.device_token_secret or settings.oauth_issuer:
+        _examine_revocations(settings, report)
+    if settings.oauth_issuer:
+        try:
+            keys = asyncio.run(fetch_keys(settings.oauth_issuer))
+            report.ok("oauth", f"the issuer has keys for {', '.join(keys)}")
+        except IssuerFailure as failure:
+            report.fail("oauth", failure)
+
+
+def _examine_revocations(settings: Settings, report: Report) -> None:
+    if (file := settings.revocation_file) is None:
+        report.warn("revoking", "Set GATEWAY_REVOCATION_FILE, so that `token revoke` can work.")
+        return
+    try:
+        revoked = read_revocations(file)
+    except UnreadableRevocations as error:
+        report.fail("revoking", f"{error} Until then, device and OAuth tokens are refused.")
+        return
+    if file.parent.is_dir():
+        report.ok("revoking", f"devices: {len(revoked.devices)}, tokens: {len(revoked.ids)}")
+    else:
+        report.warn("revoking", f"The directory {file.parent} is missing. Make it, or mount it.")

@@ -1,0 +1,178 @@
+"""Settings, from the environment or `.env`. Every mistake is reported in one go."""
+
+import re
+import socket
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from app.contract.wings import WingList
+from app.models.addresses import Host, Origin
+from app.models.errors import SetupError
+from app.models.provenance import MAX_NAME_CHARS
+from app.settings import values
+from app.settings.sources import (
+    ENCODING,
+    ENV_FILE,
+    MAKE_ONE,
+    PREFIX,
+    SECRETS,
+    misspelled,
+    read_secret_files,
+    read_sources,
+    variable_of,
+    without_blanks,
+)
+from app.web.revocations import is_token_id
+
+MIN_SECRET_CHARS = 32
+LOCAL_HOSTS = values.hosts("localhost,127.0.0.1,[::1]")
+OAUTH_FIELDS = ("oauth_issuer", "oauth_audience", "oauth_subjects")
+
+HideOrShow = Annotated[Literal["hide", "show"], BeforeValidator(str.lower)]
+
+
+class Settings(BaseSettings):
+    """Each field is set by the variable of its name, in capitals after GATEWAY_."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_file=ENV_FILE,
+        env_file_encoding=ENCODING,
+        enable_decoding=False,  # lists are comma-separated, not JSON
+        extra="ignore",  # .env may hold other programs' variables too
+        validate_default=False,
+    )
+
+    token: SecretStr
+    previous_token: SecretStr | None = None
+    metrics_token: SecretStr | None = None
+    hub_token: SecretStr | None = None
+    device_token_secret: SecretStr | None = None
+    revoked_tokens: Annotated[list[str], PlainValidator(values.items)] = []
+    revocation_file: Annotated[Path, PlainValidator(values.file_path)] | None = None
+    oauth_issuer: Annotated[str, AfterValidator(values.oauth_url)] | None = None
+    oauth_audience: Annotated[str, AfterValidator(values.oauth_url)] | None = None
+    oauth_subjects: Annotated[tuple[str, ...], PlainValidator(values.subjects)] = ()
+    allowed_hosts: Annotated[tuple[Host, ...], PlainValidator(values.hosts)] = LOCAL_HOSTS
+    allowed_origins: Annotated[tuple[Origin, ...], PlainValidator(values.origins)] = ()
+    primary_name: Annotated[str, AfterValidator(values.primary_name)] = Field(
+        default_factory=lambda: socket.gethostname()[:MAX_NAME_CHARS]
+    )
+    hub_url: Annotated[str, AfterValidator(values.hub_url)] | None = None
+    palace: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    hub_version: str | None = None
+    timezone: Annotated[ZoneInfo, PlainValidator(values.zone)] | None = None
+    query_timeout_s: float = Field(10, gt=0, le=600)
+    root_path: Annotated[str, AfterValidator(values.root_path)] = ""
+    withhold_secrets: bool = True
+    private_wings: Annotated[WingList, PlainValidator(values.private_wings)] = ()
+    unsourced_facts: HideOrShow = "hide"
+    wingless_drawers: HideOrShow = "hide"
+    log_refs: bool = False
+    explorer: bool = True
+    index_memory_mb: int = Field(2048, ge=0)
+
+    @classmethod
+    def load(cls) -> Self:
+        """Reads the environment, and then `.env` in the working directory."""
+        return cls._from_sources(*read_sources(cls))
+
+    @classmethod
+    def parse(cls, variables: Mapping[str, str | None]) -> Self:
+        """Reads these variables alone, so that the demo and the tests inherit nothing."""
+        source = EnvSettingsSource(cls)
+        source.env_vars = {name.lower(): value for name, value in variables.items()}
+        return cls._from_sources([source], [])
+
+    @classmethod
+    def _from_sources(cls, sources: Sequence[EnvSettingsSource], mistakes: list[str]) -> Self:
+        """Each source is prepared before they are merged, so that a blank variable does not
+        override `.env`, and a secret's file in the environment does."""
+        for source in sources:
+            source.env_vars = variables = without_blanks(source.env_vars)
+            mistakes += misspelled(variables, setting_names())
+            mistakes += read_secret_files(variables)
+        mistakes += _missing_for_oauth({name for source in sources for name in source.env_vars})
+        try:
+            settings = cls(_build_sources=(tuple(sources), {}))
+        except ValidationError as error:
+            mistakes += _explain(error, mistakes)
+        if mistakes:
+            raise SetupError("\n- ".join(["The settings need mending:", *mistakes]))
+        return settings
+
+    @field_validator(*SECRETS)
+    @classmethod
+    def _check_secret(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if secret is None:
+            return None
+        if not re.fullmatch(r"[!-~]+", secret.get_secret_value()):
+            raise ValueError("must be one word of printable ASCII")
+        if len(secret) < MIN_SECRET_CHARS and info.field_name != "hub_token":
+            raise ValueError(f"must have {MIN_SECRET_CHARS} characters or more. {MAKE_ONE}")
+        if twin := next((name for name in SECRETS if info.data.get(name) == secret), None):
+            raise ValueError(
+                f"must differ from {variable_of(twin)}, or one could be used as the other"
+            )
+        return secret
+
+    def secrets(self) -> dict[str, str]:
+        return {
+            name: value.get_secret_value() for name in SECRETS if (value := getattr(self, name))
+        }
+
+    def warnings(self) -> list[str]:
+        """Describes the settings that have no effect, but that a release has let pass."""
+        if all(is_token_id(entry.lower()) for entry in self.revoked_tokens):
+            return []
+        # The entry is not quoted, because it may be a token.
+        return [
+            "GATEWAY_REVOKED_TOKENS has an entry that revokes nothing, because it is not a token's "
+            "id of 16 hex digits. For a device: `mempalace-gateway token revoke --device NAME`."
+        ]
+
+
+def revocation_file_setting() -> Path | None:
+    """Reads this one setting, so that revoking needs no secret, and no other mistake delays it."""
+    sources, _ = read_sources(Settings)
+    name = variable_of("revocation_file").lower()
+    paths = (without_blanks(source.env_vars).get(name) for source in sources)
+    return next((values.file_path(path) for path in paths if path), None)
+
+
+def setting_names() -> list[str]:
+    return [variable_of(name) for name in (*Settings.model_fields, *(f"{s}_file" for s in SECRETS))]
+
+
+def _missing_for_oauth(given: Collection[str]) -> list[str]:
+    missing = [name for name in map(variable_of, OAUTH_FIELDS) if name.lower() not in given]
+    if len(missing) == len(OAUTH_FIELDS):
+        return []
+    return [
+        f"{name} is not set. OAuth needs an issuer, an audience and subjects." for name in missing
+    ]
+
+
+def _explain(error: ValidationError, earlier: list[str]) -> list[str]:
+    explained = []
+    for mistake in error.errors():
+        setting = variable_of(str(mistake["loc"][0]))
+        if mistake["type"] != "missing":
+            explained.append(f"{setting}: {mistake['msg'].removeprefix('Value error, ')}.")
+        elif not any(line.startswith(f"{setting}_FILE") for line in earlier):
+            explained.append(f"{setting} is not set. {MAKE_ONE}.")
+    return explained

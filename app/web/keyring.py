@@ -1,0 +1,124 @@
+"""Decides whether the bearer token of a request opens the gateway."""
+
+import hashlib
+import hmac
+import time
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import structlog
+
+from app.contract.wings import WingList
+from app.models.errors import Unauthorized
+from app.models.provenance import is_unexpanded_variable
+from app.web.exchange import Credential, Exchange
+from app.web.oauth import ResourceServer
+from app.web.revocations import UnreadableRevocations, read_revocations
+from app.web.tokens import ALGORITHM, SignedToken, algorithm_of, read_device_token
+
+_WRONG = "The token is not one that this gateway accepts. Use its current GATEWAY_TOKEN."
+_NOT_FOR_METRICS = "/metrics takes GATEWAY_METRICS_TOKEN or GATEWAY_TOKEN."
+_ENDED = {
+    "device": "The device token {}. Make a new one.",
+    "oauth": "The access token {}. Sign in again.",
+}
+
+log = structlog.get_logger()
+
+
+class Keyring:
+    """Knows the fixed tokens, the secret of device tokens, the OAuth issuer and what is revoked."""
+
+    def __init__(
+        self,
+        fixed_tokens: Mapping[Credential, str],
+        device_secret: str | None,
+        revoked_ids: Collection[str],
+        revocation_file: Path | None,
+        oauth: ResourceServer | None,
+    ) -> None:
+        # Comparing digests takes the same time whatever the lengths of the tokens.
+        self._digests = {kind: _digest(token) for kind, token in fixed_tokens.items()}
+        self._device_secret = device_secret
+        self._revoked_ids = {token_id.lower() for token_id in revoked_ids}
+        self._revocation_file = revocation_file
+        self._oauth = oauth
+
+    async def admit(self, authorization: list[str], exchange: Exchange) -> WingList | None:
+        """Records who is calling, and returns the wings that the token is limited to, if it is."""
+        token, provenance = _bearer_token(authorization), exchange.provenance
+        if credential := self._fixed_credential(token):
+            if credential == "metrics" and exchange.route != "/metrics":
+                raise Unauthorized("The metrics token opens only /metrics. Use GATEWAY_TOKEN.")
+            exchange.credential, provenance.trust = credential, "advisory"
+            return None
+        signed = await self._read_signed(token)
+        if signed:
+            # This comes before any refusal, so that the log shows who tried.
+            provenance.device, provenance.agent = signed.device, signed.agent
+            provenance.token_id = signed.id
+        if exchange.route == "/metrics":
+            raise Unauthorized(_NOT_FOR_METRICS)
+        if not signed:
+            raise Unauthorized(_WRONG)
+        self._check(signed)
+        exchange.credential, provenance.trust = signed.credential, "verified"
+        return signed.wings
+
+    def _fixed_credential(self, token: str) -> Credential | None:
+        given = _digest(token)
+        found = [kind for kind, known in self._digests.items() if hmac.compare_digest(given, known)]
+        return found[0] if found else None
+
+    async def _read_signed(self, token: str) -> SignedToken | None:
+        if self._device_secret and (signed := _read_device_token(token, self._device_secret)):
+            return signed
+        if self._oauth and (algorithm := algorithm_of(token)) not in (None, ALGORITHM):
+            return await self._oauth.read(token, str(algorithm))
+        return None
+
+    def _check(self, token: SignedToken) -> None:
+        if token.objection:
+            raise Unauthorized(token.objection)
+        if not time.time() < token.expires_at:
+            raise Unauthorized(_ENDED[token.credential].format("has expired"))
+        if token.id.lower() in self._revoked_ids or self._is_in_revocation_file(token):
+            raise Unauthorized(_ENDED[token.credential].format("has been revoked"))
+
+    def _is_in_revocation_file(self, token: SignedToken) -> bool:
+        if self._revocation_file is None:
+            return False
+        try:
+            revocations = read_revocations(self._revocation_file)
+        except UnreadableRevocations as error:
+            log.warning("revocations_unreadable", message=str(error))
+            raise Unauthorized(
+                f"The gateway cannot tell if the token is revoked. {error}"
+            ) from None
+        return revocations.cover(token.id, token.device, token.issued_at)
+
+
+# A device sends the same token with every request, and checking its signature is the slow part.
+_read_device_token = lru_cache(maxsize=128)(read_device_token)
+
+
+def _bearer_token(authorization: list[str]) -> str:
+    if len(authorization) != 1:
+        raise Unauthorized("Send the token in one header: Authorization: Bearer <token>.")
+    scheme, _, token = authorization[0].partition(" ")
+    token = token.strip()
+    if scheme.lower() != "bearer":
+        raise Unauthorized("Authorization must be the word Bearer, a space and the token.")
+    if not token:
+        raise Unauthorized("The token is empty, as from an unset variable. Set it.")
+    if is_unexpanded_variable(token):
+        raise Unauthorized(
+            "The token is a variable that was not expanded. Set it where the client starts, and "
+            "in a shell use double quotes."
+        )
+    return token
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
