@@ -31,3 +31,9 @@ def saved_hub_token(palace: Path) -> str | None:
 def home_graph() -> Path:
     """Where a MemPalace server that was started without --palace keeps its facts."""
     return Path.home() / ".mempalace" / GRAPH_FILE
+
+
+def holds_drawers(palace: Path) -> bool:
+    """Whether the core has made its database here, or a file that points to a database server."""
+    stores = ("chroma.sqlite3", "*_exact.sqlite3", "*_backend.json")
+    return any(any(palace.glob(store)) for store in stores)

@@ -6,6 +6,7 @@ The core stores a long drawer as several rows, called chunks. Callers only ever 
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -17,10 +18,11 @@ DIARY_ROOM = "diary"
 REGISTRY_ROOM = "_registry"
 NO_NAME = "unknown"  # the wing and room under which drawers without one are listed
 DEFAULT_AUTHORS = frozenset({"mcp", "mempalace", "checkpoint"})
+MAX_PARTS_TRIED = 10_000
 PARENT_KEYS = ("parent_drawer_id", "parent_entry_id")
 # The metadata that the gateway reads, beside wing and room.
 METADATA_KEYS = frozenset(
-    {"source_file", "line_start", "line_end", "chunk_index", "ingest_mode"}
+    {"source_file", "line_start", "line_end", "chunk_index", "ingest_mode", "source_mtime"}
     | {"added_by", "agent", "topic", "type"}
     | {key for keys in CLOCK_KEYS.values() for key in keys}
 )
@@ -62,6 +64,34 @@ def replay_key(wing: str, room: str, metadata: Mapping[str, Any]) -> tuple[str, 
     return wing, room, caseless(str(metadata.get("agent"))), str(metadata.get("topic"))
 
 
+def chunk_index(metadata: Mapping[str, Any]) -> int:
+    """The core stores a number, but other writers have stored its digits as text."""
+    try:
+        return int(metadata.get("chunk_index", 0))
+    except (TypeError, ValueError, OverflowError):
+        return 0
+
+
+def part_number(drawer_id: str, metadata: Mapping[str, Any]) -> int:
+    """A mined drawer's place in its file, from 0."""
+    is_mined = "line_start" in metadata or metadata.get("ingest_mode") == "convos"
+    if is_mined and metadata.get(PARENT_KEYS[0]):
+        return _part_in_id(drawer_id, str(metadata.get("source_file")))
+    return chunk_index(metadata)
+
+
+@lru_cache(maxsize=1024)
+def _part_in_id(drawer_id: str, path: str) -> int:
+    """An edit that makes a drawer long renumbers it as chunks. Its id still ends in a hash of its
+    path, how it was mined, and its old number, so each number is tried until one fits."""
+    for number in range(MAX_PARTS_TRIED):
+        for mode in ((), ("exchange",), ("general",)):
+            key = "".join(f"{len(item)}:{item}" for item in (path, *mode, str(number)))
+            if drawer_id.endswith(sha256_of(key)[:24]):
+                return number
+    return 0
+
+
 def path_parts(path: str) -> tuple[str, ...]:
     """Writers on any system name files, so both kinds of slash separate."""
     return tuple(part for part in _PATH_SEPARATOR.split(path) if part not in ("", "."))
@@ -88,6 +118,7 @@ class DrawerSummary(BaseModel):
     wing: str = ""
     room: str = ""
     metadata: dict[str, Any]
+    file_wings: list[str] | None = None  # if it has no wing: those of other drawers from its file
 
     def label(self, key: str) -> str | None:
         value = self.metadata.get(key)

@@ -1,20 +1,71 @@
 """Which drawers a query is about."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 from app.contract.clocks import Clock, Window, Zone
-from app.contract.records import NO_NAME, DrawerSummary, author_of, path_parts
+from app.contract.paths import names_path
+from app.contract.records import NO_NAME, DrawerSummary, author_of
 from app.contract.wings import Access, caseless
-from app.matching.forms import compose
 
-Filter = Literal["source_file", "by_agent", "by_device"]
+Order = Literal["newest", "oldest"]
+Authors = tuple[str | None, str | None]  # `added_by`, and a diary's `agent`
+
+
+class Filter(NamedTuple):
+    """A filter by name. Its parameter, its effect on every reader, and its notice follow from
+    its entry in FILTERS, and from the field of `Scope` that holds its value."""
+
+    name: str
+    description: str | None  # of its parameter; None if only a mode sets it
+    column: Literal["room", "file", "author"]  # what it looks at, as the catalog names it
+    admits: Callable[[str, Any], bool]  # given the filter's value and the drawer's
+    unknown: tuple[str, str] | None = None  # if nothing passes: a notice's code, and its words
+
+
+def _is_agent(wanted: str, by: Authors) -> bool:
+    return _is_among(wanted, author_of(*by).agent, by[0] or by[1])
+
+
+def _is_among(wanted: str, *names: str | None) -> bool:
+    return caseless(wanted) in [caseless(name) for name in names if name]
+
+
+FILTERS = (
+    Filter(
+        "room", "Only this room (topic).", "room", lambda wanted, room: wanted == (room or NO_NAME)
+    ),
+    Filter(
+        "source_file",
+        "Only this file, folder/ or pattern with *.",
+        "file",
+        lambda wanted, file: names_path(wanted, path=file[1]),
+        ("unknown_file", "comes from a file whose path ends in"),
+    ),
+    Filter(
+        "by_agent",
+        "Only what this agent wrote.",
+        "author",
+        _is_agent,
+        ("unknown_agent", "was written by the agent"),
+    ),
+    Filter(
+        "by_device",
+        "Only what was written there.",
+        "author",
+        lambda wanted, by: _is_among(wanted, author_of(*by).device),
+        ("unknown_device", "was written on the device"),
+    ),
+    Filter("diarist", None, "author", lambda wanted, by: _is_among(wanted, by[1])),
+)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Each `admits_` method is one filter. The extension applies them to each distinct value in
-    its columns, and the gateway to each drawer that a stock hub lists."""
+    """The extension applies each filter to the distinct values in its columns, and the gateway to
+    each drawer that a stock hub lists."""
 
     wings: tuple[str, ...] = ()  # none means all
     room: str | None = None
@@ -25,45 +76,47 @@ class Scope:
     by_device: str | None = None
     diarist: str | None = None  # only this agent's diary entries
     access: Access = Access()  # noqa: RUF009 - frozen
+    order: Order = "newest"  # of listings and exact matches
+
+    @cached_property
+    def filters(self) -> list[tuple[Filter, str]]:
+        """Those that are set, each with its value."""
+        return [(by, wanted) for by in FILTERS if (wanted := getattr(self, by.name))]
+
+    def narrowed(self, by: Filter, wanted: Any) -> Self:
+        return replace(self, **{by.name: wanted})
 
     def admits(self, drawer: DrawerSummary, zone: Zone) -> bool:
-        """But for `source_file`, since a stock hub does not give a drawer's whole path."""
+        """Whether the drawer passes the filters. `source_file` is not checked, because a stock hub
+        does not give whole paths."""
         _, time, _ = drawer.rank(self.clock, zone)
+        values = {"room": drawer.room, "author": (drawer.label("added_by"), drawer.label("agent"))}
         return (
             not drawer.is_bookkeeping
-            and self.admits_wing(drawer.wing)
-            and self.admits_room(drawer.room)
-            and self.admits_author(drawer.label("added_by"), drawer.label("agent"))
+            and self.admits_wing(drawer.wing, drawer.file_wings)
             and time in self.window.bounds
+            and all(
+                by.admits(wanted, values[by.column])
+                for by, wanted in self.filters
+                if by.column in values
+            )
         )
 
-    def admits_wing(self, wing: str) -> bool:
-        return (not self.wings or (wing or NO_NAME) in self.wings) and self.access.sees(wing)
+    def admits_wing(self, wing: str, file_wings: Collection[str] | None = None) -> bool:
+        is_asked_for = not self.wings or (wing or NO_NAME) in self.wings
+        return is_asked_for and self.access.sees_drawer(wing, file_wings)
 
     def admits_room(self, room: str) -> bool:
         return self.room in (None, room or NO_NAME)
 
-    @property
-    def filters_authors(self) -> bool:
-        return bool(self.by_agent or self.by_device or self.diarist)
-
-    def admits_author(self, added_by: str | None, diarist: str | None) -> bool:
-        author = author_of(added_by, diarist)
-        return (
-            _is_among(self.by_agent, author.agent, added_by or diarist)
-            and _is_among(self.by_device, author.device)
-            and _is_among(self.diarist, diarist)
+    def admits_author(self, *authors: str | None) -> bool:
+        return all(
+            by.admits(wanted, authors) for by, wanted in self.filters if by.column == "author"
         )
 
     def admits_path(self, path: str) -> bool:
-        """Whether `source_file` is this stored path, or its end."""
-        if self.source_file is None:
-            return True
-        ending, parts = path_parts(compose(self.source_file)), path_parts(compose(path))
-        if self.source_file.startswith("/"):
-            return parts == ending
-        return bool(ending) and parts[-len(ending) :] == ending
+        return self.source_file is None or names_path(self.source_file, path)
 
-
-def _is_among(wanted: str | None, *names: str | None) -> bool:
-    return wanted is None or caseless(wanted) in [caseless(name) for name in names if name]
+    @property
+    def filters_authors(self) -> bool:
+        return any(by.column == "author" for by, _ in self.filters)

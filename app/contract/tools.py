@@ -11,9 +11,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from app.contract.scope import Filter
-
-PROTOCOL = 2
+PROTOCOL = 3
 # A client of this name finds `About` under the same name in the hub's reply to `initialize`. That
 # reply needs no lock, whereas a stock hub would make a call of an unknown tool wait for a mine.
 CLIENT_NAME = "mempalace-gateway"
@@ -40,6 +38,8 @@ class Fault(StrEnum):
     NOT_READY = "not_ready"
     NO_PALACE = "no_palace"
     STORAGE_BUSY = "storage_busy"
+    STORAGE_UNAVAILABLE = "storage_unavailable"
+    EMBEDDER_MISMATCH = "embedder_mismatch"
     DISK_FULL = "disk_full"
     DAMAGED_PALACE = "damaged_palace"
     DAMAGED_GRAPH = "damaged_graph"
@@ -52,6 +52,13 @@ class NoIndex(StrEnum):
     BUILDING = "building"
     MEMORY_LIMIT = "memory_limit"
     FAILED = "failed"
+
+
+class NoVector(StrEnum):
+    """Why a query has no vector, so that words alone must rank."""
+
+    EMBEDDER_UNAVAILABLE = "embedder_unavailable"
+    EMBEDDER_MISMATCH = "embedder_mismatch"
 
 
 class Arguments(BaseModel):
@@ -74,7 +81,7 @@ class About(Version):
 
 
 class Scoped(BaseModel):
-    unknown: list[Filter] = []  # filters that no drawer in the scope's wings passes
+    unknown: list[str] = []  # filters that no drawer in the scope's wings passes
 
 
 ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)

@@ -1,5 +1,7 @@
 """Starts the official core, with the extension in its process."""
 
+import atexit
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +11,9 @@ from app.extension.core.server import NEEDS, CoreServer, Dispatch, missing_name
 
 
 def launch(palace: Path, host: str, port: int, *, tuned: bool, index_memory_mb: int) -> None:
+    exit_status = 1
+    # Registered first, so it runs last: after the core has let go of its lock and its address.
+    atexit.register(lambda: _exit_at_once(exit_status))
     core = CoreServer(palace, host, port)
 
     def prepare() -> Callable[[Any, Dispatch], Any]:
@@ -24,4 +29,16 @@ def launch(palace: Path, host: str, port: int, *, tuned: bool, index_memory_mb: 
         print(f"mempalace-gateway: this core lacks {missing}. Left out: all", file=sys.stderr)
     else:
         core.extend(prepare)
-    core.run()
+    try:
+        core.run()
+        exit_status = 0
+    except SystemExit as stop:
+        exit_status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        raise
+
+
+def _exit_at_once(status: int) -> None:
+    """Python's own shutdown aborts the process if a thread is still inside the embedder."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

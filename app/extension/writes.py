@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar
 
+from app.extension.storage.rows import Drawer
+
 T = TypeVar("T")
 
 
@@ -15,6 +17,7 @@ class Writes:
     def __init__(self) -> None:
         self.under_way = 0
         self.finished = 0
+        self.on_finish: Callable[[], object] = lambda: None
         self._changed = threading.Condition()
         self._being_edited = ""  # the core runs one edit at a time
         self._edits_finished = 0
@@ -27,8 +30,9 @@ class Writes:
             yield
         finally:
             with self._changed:
-                self.under_way -= 1
                 self.finished += 1
+                self.under_way -= 1
+            self.on_finish()
 
     def noting_edits(self, update_drawer: Callable[..., T]) -> Callable[..., T]:
         @wraps(update_drawer)
@@ -44,18 +48,20 @@ class Writes:
 
         return noted
 
-    def between_edits(self, read: Callable[[], T], chunked: Callable[[T], Sequence[str]]) -> T:
-        """The result of a `read` that no edit has torn. `chunked` gives its long drawers' ids.
+    def between_edits(
+        self, read: Callable[[], dict[str, Drawer]], ids: Sequence[str]
+    ) -> dict[str, Drawer]:
+        """Those of the drawers that `read` gives that have these ids, none of them torn by an edit.
 
         The core edits a long drawer in two steps: it stores the new chunks, and then deletes those
         left over. A read between the two would join the new text to the end of the old.
         """
         while True:
             edits_before = self._edits_finished
-            result = read()
-            at_risk = tuple(chunked(result))
+            found = read()
+            at_risk = tuple(drawer.id for drawer in found.values() if drawer.is_chunked)
             with self._changed:
                 if self._being_edited.startswith(at_risk):  # a chunk's id starts with its drawer's
                     self._changed.wait()
                 elif not at_risk or edits_before == self._edits_finished:
-                    return result
+                    return {drawer_id: found[drawer_id] for drawer_id in ids if drawer_id in found}

@@ -24,7 +24,18 @@ WRITE_IS_RUNNING = (
     "A write, such as a mine, is running in the hub, and this read has to wait for it. Try again "
     "when it has finished. Restarting the hub would break the write off."
 )
-DISK_IS_FULL = "The disk that holds the palace is full. Free some space on it."
+DISK_IS_FULL = (
+    "The disk that holds the palace is full. Free some space on it, and then restart the hub, "
+    "which does not recover by itself."
+)
+WRONG_EMBEDDER = (
+    "The hub's embedder is not the one that this palace was made with. Set the hub's embedding "
+    "model, or that of its endpoint, back to what it was."
+)
+_CANNOT_OPEN = (
+    "The hub cannot open the palace's storage. Check that its database is running and can be "
+    f"reached, and that the backend's package is installed beside the hub. {SEE_LOG}"
+)
 _NO_PALACE = (
     "The hub finds no palace to read. Check its --palace, that it may write there, and that the "
     "disk is not full. A new palace needs a first drawer."
@@ -111,6 +122,10 @@ def from_fault(fault: object) -> GatewayError:
             return HubError(_NO_PALACE)
         case Fault.STORAGE_BUSY:
             return busy()
+        case Fault.STORAGE_UNAVAILABLE:
+            return HubError(_CANNOT_OPEN)
+        case Fault.EMBEDDER_MISMATCH:
+            return HubError(WRONG_EMBEDDER)
         case Fault.DISK_FULL:
             return HubError(DISK_IS_FULL)
         case Fault.DAMAGED_PALACE:

@@ -12,7 +12,13 @@ from pathlib import Path
 import httpx
 import psutil
 
-from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token, state_directory
+from app.contract.places import (
+    GRAPH_FILE,
+    HUB_TOKEN_VARIABLE,
+    holds_drawers,
+    saved_hub_token,
+    state_directory,
+)
 from app.hub.client import Endpoint
 from app.launch.hub_processes import HubProcess, hub_processes
 
@@ -73,15 +79,14 @@ def default_palace(environment: Mapping[str, str] = os.environ) -> Path:
 
 
 def holds_palace(directory: Path) -> bool:
-    """A palace holds its database, or a file that points to a database server."""
-    stores = ("chroma.sqlite3", "*_exact.sqlite3", "*_backend.json")
-    return any(any(directory.glob(store)) for store in stores)
+    """A palace that has only facts so far holds just its graph."""
+    return holds_drawers(directory) or (directory / GRAPH_FILE).exists()
 
 
 def holds_other_things(directory: Path) -> bool:
     """True of a directory named by mistake. A new palace is empty, or has only its graph."""
     names = (entry.name for entry in directory.glob("[!.]*"))
-    return not holds_palace(directory) and any(
+    return not holds_drawers(directory) and any(
         ".sqlite3" not in name and name != "lost+found" for name in names
     )
 

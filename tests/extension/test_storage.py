@@ -8,7 +8,8 @@ import pytest
 
 from app.contract import drawer_tools, tools
 from app.contract.scope import Scope
-from app.extension.index.mirror import ChromaMirror
+from app.extension import pace
+from app.extension.index.owner import Index
 from app.extension.reads.drawers import Drawers
 from app.extension.reads.verbatim import Verbatim
 from app.extension.storage import chroma
@@ -24,12 +25,15 @@ def database(stock, tmp_path):
 
 @pytest.fixture
 def store(database, tmp_path):
-    return chroma.ChromaStore(SqlFile(tmp_path / "chroma.sqlite3"), "mempalace_drawers", Writes())
+    return chroma.ChromaStorage(SqlFile(tmp_path / "chroma.sqlite3"), "mempalace_drawers", Writes())
 
 
 @pytest.fixture
 def drawers(store):
-    return Drawers(store, ChromaMirror(store, memory_limit_bytes=0), citations=None)
+    index = Index(store, Writes(), memory_limit_bytes=0)
+    index.start()
+    yield Drawers(store, index, None)
+    index.stop()
 
 
 def listed(drawers, limit):
@@ -43,7 +47,8 @@ def listed(drawers, limit):
 def matches(drawers, query, limit=500, seconds=60):
     asked = {"near": False, "scope": Scope(), "after": None, "changed_after": None}
     find = drawer_tools.Find(query=query, limit=limit, seconds=seconds, **asked)
-    return Verbatim(drawers, others_are_waiting=lambda: False).find(find)
+    with pace.serving(None):
+        return Verbatim(drawers).find(find)
 
 
 def test_pages_lose_nothing_among_equal_times_and_undated_rows(database, drawers):
@@ -83,8 +88,8 @@ def test_changes_are_found_after_chroma_has_cut_its_log_back(database, drawers):
     assert drawers.counts(tools.Arguments()).taxonomy["moved"] == {"diary": 1}
 
 
-def test_only_a_change_to_a_column_that_we_read_turns_the_tables_down(database, store):
+def test_only_a_change_to_a_column_that_we_read_turns_the_tables_down(database, tmp_path):
     database.execute("ALTER TABLE embeddings ADD COLUMN added_by_a_patch TEXT")
-    assert store.has_known_tables()
+    assert SqlFile(tmp_path / "chroma.sqlite3").has_columns(chroma.COLUMNS)
     database.execute("ALTER TABLE embeddings_queue RENAME COLUMN vector TO renamed")
-    assert not store.has_known_tables()
+    assert not SqlFile(tmp_path / "chroma.sqlite3").has_columns(chroma.COLUMNS)

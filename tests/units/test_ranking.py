@@ -7,7 +7,31 @@ import numpy as np
 import pytest
 
 from app.extension.index import ranking, vectors, words
-from app.extension.index.ranking import Candidates, Ranker
+from app.extension.index.ranking import Candidates
+from app.extension.storage.rows import Row
+
+
+class Ranker:
+    """Words and vectors, kept together as the index keeps them."""
+
+    def __init__(self):
+        self.words, self.vectors = words.WordIndex(), vectors.VectorIndex()
+
+    @property
+    def size_bytes(self):
+        return self.words.size_bytes + self.vectors.size_bytes
+
+    def put(self, slots, texts):
+        rows = {slot: Row("", text, {}) for slot, text in zip(slots, texts, strict=True)}
+        self.drop(slots)
+        self.words.put(np.array(list(rows), int), list(rows.values()), words.KnownWords())
+
+    def put_vectors(self, slots, stored):
+        self.vectors.put(np.array(slots, int), stored)
+
+    def drop(self, slots):
+        self.words.drop(np.array(slots, int))
+        self.vectors.drop(np.array(slots, int))
 
 
 def candidates(slots, files=None, parts=None):
@@ -34,7 +58,7 @@ def rank(query, texts, cosines=None, **layout):
 
 
 def scores_of(ranker, query, vector, among):
-    return ranker.rank(ranker.match_words(query, among), vector)
+    return ranking.rank(ranker.vectors, ranking.match_words(ranker.words, query, among), vector)
 
 
 NOTES = {
@@ -180,7 +204,6 @@ def test_scores_depend_only_on_the_candidates(seed, monkeypatch):
     """Not on earlier writes, on slot numbers, or on rows that a filter left out."""
     monkeypatch.setattr(vectors, "BLOCK_ROWS", 16)
     monkeypatch.setattr(words, "MERGED_POSTINGS", 600)
-    monkeypatch.setattr(words, "BATCH_ROWS", 5)
     monkeypatch.setattr(ranking, "CONTEXT_ROWS", 6)
     monkeypatch.setattr(ranking, "SAMPLE_STEP", 2)
     chance, generator = random.Random(seed), np.random.default_rng(seed)

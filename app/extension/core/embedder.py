@@ -1,4 +1,4 @@
-"""Turns a query into a vector with the palace's own embedder, whichever that is."""
+"""Turns a query into a vector with the palace's own embedder, and notices a wrong embedder."""
 
 import copy
 import logging
@@ -6,42 +6,62 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from inspect import signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from app.contract.tools import NoVector
+from app.extension.faults import Failure
+from app.extension.storage.rows import Row, Storage
+
 Vector = NDArray[np.float32]
 
 MAX_WAITING = 8  # calls of an embedder that has stopped answering, each of which keeps a thread
+# One model gives a cosine of nearly 1 on any hardware. Two models seldom reach 0.8.
+SAME_MODEL_COSINE = 0.9
+SAMPLE_ROWS = 3
+SAMPLE_CHARS = range(20, 2_001)
+CANARY = "palace"
 
 log = logging.getLogger(__name__)
 
 
 class QueryEmbedder:
-    def __init__(self) -> None:
-        self._embedder: Any = None
-        self._loading = threading.Lock()
-        self._threads = threading.Semaphore(MAX_WAITING)
+    """Vectors of two models cannot be compared, though nothing fails if they are of one size.
 
-    def start(self, query: str) -> Callable[[float], Vector | None]:
+    So before its first query, an embedder must embed a stored drawer to its stored vector. The
+    model behind an endpoint can change at any time. Each query therefore takes one fixed word
+    along, and the check is made again when that word's vector moves.
+    """
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._threads = threading.Semaphore(MAX_WAITING)
+        self._checking = threading.Lock()
+        self._checked: tuple[object, object] | None = None  # the embedder and the palace
+        self._canary: Vector | None = None
+        self._fits = True
+
+    def start(self, query: str, palace: object = None) -> Callable[[float], Vector | NoVector]:
         """Embeds in the background. The function that this returns waits so many seconds for the
-        vector. It gives None if the embedder fails or is too slow, as a remote one can be."""
-        vectors: list[Vector] = []
+        vector. `palace` must be another object once the stored vectors may be of another model."""
+        outcome: list[Vector | NoVector] = [NoVector.EMBEDDER_UNAVAILABLE]
         done = threading.Event()
 
         def work() -> None:
             try:
-                vectors.append(_embed_query(self._load(), query))
+                outcome.append(self._embed(query, palace))
             except Exception:
                 log.exception("mempalace-gateway: the embedder failed")
             finally:
                 self._threads.release()
                 done.set()
 
-        def wait(seconds: float) -> Vector | None:
+        def wait(seconds: float) -> Vector | NoVector:
             done.wait(seconds)
-            return vectors[0] if vectors else None
+            return outcome[-1]
 
         if self._threads.acquire(blocking=False):
             threading.Thread(target=work, daemon=True).start()
@@ -49,30 +69,63 @@ class QueryEmbedder:
             done.set()
         return wait
 
-    def _load(self) -> Any:
-        with self._loading:
-            if self._embedder is None:
-                embedder = import_module("mempalace.embedding").get_embedding_function()
-                default_model = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
-                if isinstance(embedder, default_model):
-                    _embed_query(embedder, "load")  # downloads the model if need be
-                    embedder = without_padding(embedder)
-                self._embedder = embedder
-            return self._embedder
+    def _embed(self, query: str, palace: object) -> Vector | NoVector:
+        # Asked for each time, as the core does, so that a new key or address takes effect.
+        embedder = _quickest(import_module("mempalace.embedding").get_embedding_function())
+        is_endpoint = type(embedder).__name__.startswith("OpenAICompat")
+        # Some models embed a question differently from a passage.
+        embed = getattr(embedder, "embed_query", embedder)
+        vector, *more = np.asarray(embed(input=[query, CANARY][: 1 + is_endpoint]), np.float32)
+        canary = more[0] if more else None
+        with self._checking:
+            if self._checked != (embedder, palace) or not _are_alike(canary, self._canary):
+                if (fits := self._fits_palace(embedder)) is None:
+                    return np.asarray(vector)
+                self._checked, self._canary, self._fits = (embedder, palace), canary, fits
+            return vector if self._fits else NoVector.EMBEDDER_MISMATCH
+
+    def _fits_palace(self, embedder: Any) -> bool | None:
+        """None while there is nothing to compare. The first rows are taken, because the latest
+        may have been written through the wrong embedder."""
+        try:
+            first_rows = next(self._storage.all_rows(), [])
+            first_rows.sort(key=lambda row: len(row.text) not in SAMPLE_CHARS)
+            samples = {row.id: row for row in first_rows[:SAMPLE_ROWS]}
+            found = self._storage.vectors(list(samples))
+            stored = [pair for ids, vectors in found for pair in zip(ids, vectors, strict=True)]
+        except Failure:
+            return None
+        if not stored:
+            return None
+        return any(_are_alike(_embed_row(embedder, samples[id_]), vector) for id_, vector in stored)
+
+
+def _embed_row(embedder: Any, row: Row) -> Vector:
+    embed = getattr(embedder, "embed_documents", embedder)
+    # One of the core's models embeds a drawer's title along with its text.
+    more = {"metadatas": [row.metadata]} if "metadatas" in signature(embed).parameters else {}
+    return np.asarray(embed(input=[row.text], **more)[0], np.float32)
+
+
+def _are_alike(one: Vector | None, other: Vector | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    least = SAME_MODEL_COSINE * np.linalg.norm(one) * np.linalg.norm(other)
+    return one.shape == other.shape and bool(one @ other >= least)
+
+
+def _quickest(embedder: Any) -> Any:
+    default_model = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
+    return without_padding(embedder) if isinstance(embedder, default_model) else embedder
 
 
 @cache
 def without_padding(embedder: Any) -> Any:
     """The default model pads every text to 256 tokens, which makes a query eight times as slow and
     gives the same vector. Writes keep the original: this copy shares only its loaded model."""
+    embedder._download_model_if_not_exists()
     unpadded = copy.copy(embedder)
     unpadded.model = embedder.model
     unpadded.tokenizer = copy.deepcopy(embedder.tokenizer)
     unpadded.tokenizer.no_padding()
     return unpadded
-
-
-def _embed_query(embedder: Any, query: str) -> Vector:
-    # Some models embed a question differently from a passage.
-    embed = getattr(embedder, "embed_query", embedder)
-    return np.asarray(embed(input=[query])[0], dtype=np.float32)

@@ -1,9 +1,11 @@
 """The core's HTTP server, and every private name of it that the extension uses."""
 
 import os
+import socket
 import socketserver
 import sqlite3
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
@@ -11,9 +13,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
+from app.contract.places import holds_drawers
 from app.contract.tools import Fault
 from app.extension.faults import Failure
 from app.extension.writes import Writes
@@ -23,16 +23,27 @@ Message = dict[str, Any]
 Dispatch = Callable[[Any], Any]  # a JSON-RPC request in, its reply out
 
 ACCEPT_QUEUE = 128
+# Python lets a busy thread run for 5 ms at a time, and a short request would wait that long after
+# each of its reads.
+THREAD_TURN_S = 0.0005
 _WRITING = ("write", "maintenance")  # as the core classifies its tools
 # What each part of the extension needs. A core that lacks one loses that part only.
 NEEDS = {
-    "tools": ("_serve_http", "_HTTP_REQUEST_LOCK", "handle_request", "TOOLS"),
-    "drawers": ("_config", "_get_collection", "_is_chroma_backend"),
-    "search": ("_vector_disabled", "mempalace.embedding:get_embedding_function"),
+    "tools": (
+        *("_serve_http", "_HTTP_REQUEST_LOCK", "handle_request", "TOOLS"),
+        *("_config", "_get_collection", "_selected_backend_name"),
+    ),
+    "search": ("mempalace.embedding:get_embedding_function",),
     "facts": ("_call_kg", "mempalace.knowledge_graph:KnowledgeGraph._conn"),
     "tunnels": ("tool_list_tunnels",),
     "integrity": ("_mcp_sqlite_integrity_refusal",),
+    "pgvector": (
+        "mempalace.backends.pgvector:PgVectorBackend._table_name",
+        "mempalace.backends.pgvector:_PgVectorConfig.dsn",
+    ),
 }
+# Each request is answered in a thread of its own.
+_request = threading.local()
 
 
 def missing_name(names: tuple[str, ...]) -> str | None:
@@ -77,13 +88,24 @@ class CoreServer:
             self._intercept(prepare())
             # The default of 5 resets connections in a burst. This only lets more of them wait.
             socketserver.TCPServer.request_queue_size = ACCEPT_QUEUE
+            _note_connections()
+            sys.setswitchinterval(THREAD_TURN_S)
             serve_http(host, port)
 
         self._server._serve_http = extended
 
     @property
-    def uses_chroma(self) -> bool:
-        return bool(self._server._is_chroma_backend())
+    def backend(self) -> str | None:
+        """The name of the palace's kind of storage. None if the core cannot tell which it is."""
+        try:
+            return str(self._server._selected_backend_name())
+        except Exception:  # opening the palace will give the cause
+            return None
+
+    @property
+    def connection(self) -> socket.socket | None:
+        """The connection over which this thread's request came."""
+        return getattr(_request, "connection", None)
 
     @property
     def collection_name(self) -> str:
@@ -94,20 +116,17 @@ class CoreServer:
         with self._reading():
             collection = self._server._get_collection()
             if collection is None:
-                raise Failure(Fault.NO_PALACE)
+                raise Failure(self._why_not_open())
             return read(collection)
 
-    def stored_vectors(self, row_ids: list[str]) -> dict[str, NDArray[np.float32]]:
-        """Reads from Chroma directly. The core's wrapper turns each vector into a Python list,
-        which takes longer than the read itself."""
+    def open_storage(self) -> None:
+        """The core opens its storage on first use, and two first uses at once make it fail one."""
+        if not self.failed_its_integrity_check():
+            self.with_collection(lambda _: None)
 
-        def read(collection: Any) -> Any:
-            if self._server._vector_disabled:  # loading damaged vectors could crash the hub
-                raise Failure(Fault.DAMAGED_PALACE)
-            return collection._collection.get(ids=row_ids, include=["embeddings"])
-
-        found = self.with_collection(read)
-        return dict(zip(found["ids"], np.asarray(found["embeddings"], np.float32), strict=True))
+    def pgvector_table(self) -> tuple[str, str]:
+        """The address of the palace's database, and the name of the drawers' table."""
+        return self.with_collection(lambda collection: (collection._config.dsn, collection._table))
 
     def with_graph(self, read: Callable[[sqlite3.Connection], T]) -> T:
         """The graph has a lock of its own, which a mine does not hold."""
@@ -129,11 +148,11 @@ class CoreServer:
     def failed_its_integrity_check(self) -> bool:
         return self._checks_integrity and bool(self._server._mcp_sqlite_integrity_refusal(0, ""))
 
-    def search_once(self) -> None:
-        """Makes the core open what its search needs, before callers race to do that."""
-        params = {"name": "mempalace_search", "arguments": {"query": "warm up"}}
-        with self._reading():
-            self._handle_request({"id": 0, "method": "tools/call", "params": params})
+    def _why_not_open(self) -> Fault:
+        said = (getattr(self._server, "_collection_open_error", None) or {}).get("error", "")
+        if said.startswith("Embed"):
+            return Fault.EMBEDDER_MISMATCH
+        return Fault.STORAGE_UNAVAILABLE if holds_drawers(self.palace) else Fault.NO_PALACE
 
     def _reading(self) -> Any:
         # Cores that lack this tool reopen their storage for a read, which fails any other read.
@@ -167,3 +186,14 @@ class CoreServer:
             dispatch = under_the_one_lock
             server.handle_request = lambda request: answer(request, pass_on)
             server._HTTP_REQUEST_LOCK = nullcontext()
+
+
+def _note_connections() -> None:
+    """The core does not pass a request's connection on, and we need it to see a caller hang up."""
+    setup = socketserver.StreamRequestHandler.setup
+
+    def noting(handler: socketserver.StreamRequestHandler) -> None:
+        setup(handler)
+        _request.connection = handler.connection
+
+    socketserver.StreamRequestHandler.setup = noting  # type: ignore[method-assign,assignment]

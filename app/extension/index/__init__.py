@@ -1,1 +1,1 @@
-"""A search index of the palace, held in the hub's memory."""
+"""What the extension keeps in memory about a palace. `owner.py` is the place to start reading."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.contract.records import path_parts
+from app.contract.records import file_name, path_parts
 from app.extension.index.catalog import Catalog
 from app.matching.forms import compose
 
@@ -25,11 +25,25 @@ def short_path(catalog: Catalog, file: int) -> str:
     parts = path_parts(path)
     rivals = [
         path_parts(catalog.files.values[other][1])
-        for other in catalog.files_by_name[compose(parts[-1])]
-        if other != file and catalog.files.values[other][0] == wing and catalog.rows_in_file[other]
+        for other in catalog.files_by_name.get(compose(parts[-1]), ())
+        if other != file and catalog.files.values[other][0] == wing and catalog.has_file(other)
     ]
     length = 1
     while length < len(parts) and any(rival[-length:] == parts[-length:] for rival in rivals):
         length += 1
     ending = parts[-length:]
     return "/".join(ending[1:] if length > 1 and ending[0].endswith(":") else ending)  # no C:
+
+
+def wings_of_file(catalog: Catalog, file: int) -> list[str]:
+    """For a drawer with no wing: the wings of the other drawers from its file.
+
+    A mine stores a file's real path, but a sweep stores the path as it was typed. So if no other
+    drawer has the very path, those with the same file name count.
+    """
+    path = catalog.files.values[file][1]
+    named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
+    others = [catalog.files.values[other] for other in named if catalog.has_file(other)]
+    with_wing = [(wing, other_path) for wing, other_path in others if wing]
+    same_path = {wing for wing, other_path in with_wing if other_path == path}
+    return sorted(same_path or {wing for wing, _ in with_wing})

@@ -1,7 +1,6 @@
 """Score rows for a query, by meaning and by words together. docs/search.md gives the reasons."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,9 @@ NEAREST_ROWS = 10  # the rows that show whether meaning and words agree
 LEAST_WORD_WEIGHT = 0.1
 CONTEXT_SHARE = 0.25  # how much a row gains from its file's opening, best row and neighbours
 CONTEXT_ROWS = 100  # only this many of the best rows lift the rest of their files
+SHORTLIST_FROM_ROWS = 20_000  # below this, ranking every row is quick enough
+SHORTLIST_BY_MEANING = 3_000
+SHORTLIST_BY_WORDS = 1_000
 SAMPLE_STEP = 32  # affects speed only
 
 Floats = NDArray[np.float32]
@@ -47,73 +49,64 @@ class Scores(NamedTuple):
     similarity: Floats  # the cosine; NaN when the row or the query has no vector
 
 
-class Ranker:
-    """Holds the words and vectors of rows. The caller must not rank while it writes."""
+def match_words(index: WordIndex, query: str, candidates: Candidates) -> WordScores:
+    """The first half of ranking, which can be done while the query is being embedded.
 
-    def __init__(self) -> None:
-        self._words = WordIndex()
-        self._vectors = VectorIndex()
+    Every statistic comes from the candidates, so other rows have no influence.
+    """
+    if not len(candidates.slots):
+        return WordScores(candidates, np.zeros(0, np.float32), np.zeros(0, np.bool_), 0)
+    scores, query_weight = _score_words(index, query, candidates.slots)
+    shares_no_word = scores == 0
+    _add_file_openings(scores, candidates)
+    return WordScores(candidates, scores, shares_no_word, query_weight)
 
-    @property
-    def size_bytes(self) -> int:
-        return self._words.size_bytes + self._vectors.size_bytes
 
-    def put(self, slots: Sequence[int], texts: Sequence[str]) -> None:
-        """Replace whatever the slots held with these texts. They then have no vectors."""
-        latest = dict(zip(slots, texts, strict=True))  # a slot may be named twice
-        self._words.put(np.array(list(latest), np.intp), list(latest.values()))
-        self._vectors.drop(np.asarray(slots, np.intp))
+def shortlist(index: VectorIndex, words: WordScores, vector: Floats | None) -> WordScores:
+    """Of many candidates, only those that are roughly near in meaning or good by their words."""
+    slots = words.candidates.slots
+    if vector is None or len(slots) < SHORTLIST_FROM_ROWS:
+        return words
+    by_words = _best(words.scores, SHORTLIST_BY_WORDS, least=1e-6)
+    kept = np.union1d(index.roughly_nearest(vector, slots, SHORTLIST_BY_MEANING), by_words)
+    candidates = Candidates._make(column[kept] for column in words.candidates)
+    return WordScores(
+        candidates, words.scores[kept], words.shares_no_word[kept], words.query_weight
+    )
 
-    def put_vectors(self, slots: Sequence[int], vectors: Floats) -> None:
-        self._vectors.put(np.asarray(slots, np.intp), vectors)
 
-    def drop(self, slots: Sequence[int]) -> None:
-        self._words.drop(np.asarray(slots, np.intp))
-        self._vectors.drop(np.asarray(slots, np.intp))
+def rank(index: VectorIndex, words: WordScores, vector: Floats | None) -> Scores:
+    similarity = index.cosines(vector, words.candidates.slots)
+    if not len(similarity):
+        return Scores(similarity, similarity)
+    relevance = _blend(similarity, words.scores, words.query_weight)
+    _add_context(relevance, words.candidates)
+    if vector is None:
+        relevance[words.shares_no_word] = -np.inf
+    return Scores(relevance, similarity)
 
-    def match_words(self, query: str, candidates: Candidates) -> WordScores:
-        """The first half of ranking, which can be done while the query is being embedded.
 
-        Every statistic comes from the candidates, so other rows have no influence.
-        """
-        if not len(candidates.slots):
-            return WordScores(candidates, np.zeros(0, np.float32), np.zeros(0, np.bool_), 0)
-        scores, query_weight = self._score_words(query, np.asarray(candidates.slots, np.intp))
-        shares_no_word = scores == 0
-        _add_file_openings(scores, candidates)
-        return WordScores(candidates, scores, shares_no_word, query_weight)
+def _score_words(index: WordIndex, query: str, slots: NDArray[np.intp]) -> tuple[Floats, float]:
+    """BM25 for each row, and the score of an average row that held each term once.
 
-    def rank(self, words: WordScores, vector: Floats | None) -> Scores:
-        similarity = self._vectors.cosines(vector, np.asarray(words.candidates.slots, np.intp))
-        if not len(similarity):
-            return Scores(similarity, similarity)
-        relevance = _blend(similarity, words.scores, words.query_weight)
-        _add_context(relevance, words.candidates)
-        if vector is None:
-            relevance[words.shares_no_word] = -np.inf
-        return Scores(relevance, similarity)
-
-    def _score_words(self, query: str, slots: NDArray[np.intp]) -> tuple[Floats, float]:
-        """BM25 for each row, and the score of an average row that held each term once.
-
-        A match on one word that no other row has scores about 1.
-        """
-        shares = query_terms(query)
-        lengths = self._words.lengths(slots)
-        average_length = max(int(lengths.sum()) / len(slots), 1)
-        damping = lengths.astype(np.float32)
-        damping *= SATURATION * LENGTH_PENALTY / average_length
-        damping += SATURATION * (1 - LENGTH_PENALTY)
-        scores, query_weight = np.zeros(len(slots), np.float32), 0.0
-        matches = self._words.find(list(shares), slots)
-        for share, (positions, counts) in zip(shares.values(), matches, strict=True):
-            weight = share * _rarity(len(positions), len(slots))
-            query_weight += weight
-            gains = counts.astype(np.float32)
-            gains /= gains + damping.take(positions)
-            gains *= weight * (SATURATION + 1)
-            np.add.at(scores, positions, gains)
-        return scores, query_weight
+    A match on one word that no other row has scores about 1.
+    """
+    shares = query_terms(query)
+    lengths = index.lengths(slots)
+    average_length = max(int(lengths.sum()) / len(slots), 1)
+    damping = lengths.astype(np.float32)
+    damping *= SATURATION * LENGTH_PENALTY / average_length
+    damping += SATURATION * (1 - LENGTH_PENALTY)
+    scores, query_weight = np.zeros(len(slots), np.float32), 0.0
+    matches = index.find(list(shares), slots)
+    for share, (positions, counts) in zip(shares.values(), matches, strict=True):
+        weight = share * _rarity(len(positions), len(slots))
+        query_weight += weight
+        gains = counts.astype(np.float32)
+        gains /= gains + damping.take(positions)
+        gains *= weight * (SATURATION + 1)
+        np.add.at(scores, positions, gains)
+    return scores, query_weight
 
 
 def _rarity(holders: int, rows: int) -> float:
@@ -179,10 +172,10 @@ def _places(candidates: Candidates, rows: NDArray[np.intp]) -> NDArray[np.int64]
     return (candidates.files[rows].astype(np.int64) << 32) + candidates.parts[rows]
 
 
-def _best(scores: Floats, count: int) -> NDArray[np.intp]:
+def _best(scores: Floats, count: int, least: float = -math.inf) -> NDArray[np.intp]:
     """The positions of the highest scores. Ties are all kept, so that order plays no part."""
     # The best of a sample set a bar that spares sorting most of the scores.
-    positions = np.flatnonzero(scores >= _nth_highest(scores[::SAMPLE_STEP], count))
+    positions = np.flatnonzero(scores >= max(_nth_highest(scores[::SAMPLE_STEP], count), least))
     shortlist = scores[positions]
     return positions[shortlist >= _nth_highest(shortlist, count)]
 

@@ -1,16 +1,18 @@
 """Choosing and ordering rows of the catalog."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.contract.records import file_name
-from app.contract.scope import Filter, Scope
+from app.contract.paths import only_name
+from app.contract.records import Taxonomy
+from app.contract.scope import Scope
+from app.contract.wings import Access
 from app.extension.index.catalog import Catalog, Codes
-from app.matching.forms import compose
+from app.extension.index.files import wings_of_file
 
 SAMPLE_STEP = 32  # affects speed only
 
@@ -22,30 +24,55 @@ def select(catalog: Catalog, scope: Scope) -> Mask:
     """The rows in scope, chunks included."""
     mask: Mask = catalog["served"].copy()
     if scope.wings or scope.access.is_limited:
-        mask &= _where(catalog["wing"], catalog.wings, scope.admits_wing)
-    if scope.room:
-        mask &= _where(catalog["room"], catalog.rooms, scope.admits_room)
-    if scope.filters_authors:
-        mask &= _where(catalog["author"], catalog.authors, lambda by: scope.admits_author(*by))
-    if scope.source_file:
-        named = catalog.files_by_name.get(compose(file_name(scope.source_file) or ""), [])
-        files = [file for file in named if scope.admits_path(catalog.files.values[file][1])]
-        mask &= np.isin(catalog["file"], files)
+        mask &= _in_wings(catalog, scope)
+    for by, wanted in scope.filters:
+        if by.column == "file" and (name := only_name(wanted)):  # a palace has many files
+            named = catalog.files_by_name.get(name, [])
+            files = [file for file in named if by.admits(wanted, catalog.files.values[file])]
+            mask &= np.isin(catalog["file"], files)
+        else:
+            codes = getattr(catalog, f"{by.column}s")
+            mask &= _where(catalog[by.column], codes, partial(by.admits, wanted))
     if scope.window:
         times, bounds = catalog[scope.clock], scope.window.bounds
         mask &= (times >= bounds.start) & (times < bounds.stop)
     return mask
 
 
-def unknown_filters(catalog: Catalog, scope: Scope) -> list[Filter]:
-    """Those that name nothing in the scope's wings, to explain an empty answer."""
+def unknown_filters(catalog: Catalog, scope: Scope) -> list[str]:
+    """The filters that name nothing in the scope's wings, to explain an empty answer."""
     wings = Scope(scope.wings, access=scope.access)
-    alone: dict[Filter, Scope] = {
-        "source_file": replace(wings, source_file=scope.source_file),
-        "by_agent": replace(wings, by_agent=scope.by_agent),
-        "by_device": replace(wings, by_device=scope.by_device),
-    }
-    return [name for name, one in alone.items() if one != wings and not select(catalog, one).any()]
+    return [
+        by.name
+        for by, wanted in scope.filters
+        if by.unknown and not select(catalog, wings.narrowed(by, wanted)).any()
+    ]
+
+
+def taxonomy(catalog: Catalog, access: Access) -> Taxonomy:
+    """The rows of every wing, and those with no wing that this caller may see."""
+    mask = catalog["served"]
+    if "" in catalog.wings.known:
+        has_wing = catalog["wing"] != catalog.wings.known[""]
+        mask = mask & has_wing | select(catalog, Scope(access=access))
+    rooms = len(catalog.rooms.values)
+    places = (catalog["wing"].astype(np.int64) * rooms + catalog["room"])[mask]
+    counts: Taxonomy = {}
+    for place, rows in zip(*np.unique(places, return_counts=True), strict=True):
+        wing, room = catalog.wings.values[place // rooms], catalog.rooms.values[place % rooms]
+        counts.setdefault(wing, {})[room] = int(rows)
+    return counts
+
+
+def _in_wings(catalog: Catalog, scope: Scope) -> Mask:
+    mask = _where(catalog["wing"], catalog.wings, scope.admits_wing)
+    if "" in catalog.wings.known and scope.access.is_limited:
+        # A drawer with no wing goes with the other drawers from its file.
+        wingless = np.flatnonzero(catalog["wing"] == catalog.wings.known[""])
+        files, file_of_row = np.unique(catalog["file"][wingless], return_inverse=True)
+        admitted = [scope.admits_wing("", wings_of_file(catalog, file)) for file in files.tolist()]
+        mask[wingless] = np.array(admitted, np.bool_)[file_of_row]
+    return mask
 
 
 def without_replays(catalog: Catalog, mask: Mask) -> Mask:

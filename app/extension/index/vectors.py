@@ -1,5 +1,8 @@
 """The rows' vectors, at one byte for each dimension, and their cosines with a query."""
 
+import copy
+from typing import Literal, NamedTuple, Self
+
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
@@ -7,74 +10,145 @@ from numpy.typing import NDArray
 # Storage grows by a block at a time, so growing copies no vectors. NumPy asks for huge pages for
 # a block of over 4 MB, which makes a scan a tenth faster.
 BLOCK_ROWS = 16_384
+ROWS_FOR_CENTRE = 4_096
+SAMPLE_STEP = 16  # affects speed only
+
+Floats = NDArray[np.float32]
+Slots = NDArray[np.intp]
+
+
+class _Sketches(NamedTuple):
+    """One bit for each dimension of each row: whether it lies above the centre of all rows.
+
+    Rows that are near in meaning share most bits, and comparing bits reads an eighth as much.
+    """
+
+    centre: Floats
+    bits: NDArray[np.uint8]  # by slot
+
+    def of(self, codes: NDArray[np.int8], inverse_norms: Floats) -> NDArray[np.uint8]:
+        return np.packbits(codes * inverse_norms[:, np.newaxis] > self.centre, axis=1)
 
 
 class VectorIndex:
+    """The writer changes only slots that no reader uses, so `frozen` can share the arrays."""
+
     def __init__(self) -> None:
         self._blocks: list[NDArray[np.int8]] = []
         self._inverse_norms = np.zeros(0, np.float32)  # by slot; NaN for a slot with no vector
+        self._sketches: _Sketches | None = None  # only a large palace has them
 
     @property
     def size_bytes(self) -> int:
-        return sum(block.nbytes for block in self._blocks) + self._inverse_norms.nbytes
+        bits = self._sketches.bits.nbytes if self._sketches else 0
+        return sum(block.nbytes for block in self._blocks) + self._inverse_norms.nbytes + bits
 
-    def put(self, slots: NDArray[np.intp], vectors: NDArray[np.float32]) -> None:
+    @property
+    def dimensions(self) -> int:
+        return int(self._blocks[0].shape[1]) if self._blocks else 0
+
+    def frozen(self) -> Self:
+        return copy.copy(self)
+
+    def put(self, slots: Slots, vectors: Floats) -> None:
         if not len(slots):
             return
-        dimensions = vectors.shape[1]
-        if not self._has_width(dimensions):
-            if not np.isnan(self._inverse_norms).all():
-                held = self._blocks[0].shape[1]
-                raise ValueError(f"cannot mix vectors of {dimensions} and {held} dimensions")
-            self._blocks, self._inverse_norms = [], np.zeros(0, np.float32)
         while slots.max() >= len(self._inverse_norms):
-            self._blocks.append(np.zeros((BLOCK_ROWS, dimensions), np.int8))
-            self._inverse_norms = np.pad(
-                self._inverse_norms, (0, BLOCK_ROWS), constant_values=np.nan
-            )
-        codes, self._inverse_norms[slots] = _quantize(vectors)
+            self._grow(vectors.shape[1])
+        codes, inverse_norms = _quantize(vectors)
         block_numbers, rows = np.divmod(slots, BLOCK_ROWS)
         for number in np.unique(block_numbers):
             in_block = block_numbers == number
             self._blocks[number][rows[in_block]] = codes[in_block]
+        if self._sketches:
+            self._sketches.bits[slots] = self._sketches.of(codes, inverse_norms)
+        self._inverse_norms[slots] = inverse_norms
+        if not self._sketches and len(self._blocks) > 1:
+            self._sketch_all()
 
-    def drop(self, slots: NDArray[np.intp]) -> None:
+    def drop(self, slots: Slots) -> None:
         self._inverse_norms[slots[slots < len(self._inverse_norms)]] = np.nan
 
-    def cosines(
-        self, vector: NDArray[np.float32] | None, slots: NDArray[np.intp]
-    ) -> NDArray[np.float32]:
+    def has(self, slots: Slots) -> NDArray[np.bool_]:
+        if not self._blocks:
+            return np.zeros(len(slots), np.bool_)
+        is_number = ~np.isnan(self._inverse_norms.take(slots, mode="clip"))
+        return is_number & (slots < len(self._inverse_norms))
+
+    def take(self, slots: Slots) -> Floats:
+        """The vectors of these slots, each of length 1. A slot that has none gives NaN."""
+        vectors = np.full((len(slots), self.dimensions), np.nan, np.float32)
+        block_numbers, rows = np.divmod(slots, BLOCK_ROWS)
+        for number, block in enumerate(self._blocks):
+            at = np.flatnonzero(block_numbers == number)
+            vectors[at] = block[rows[at]] * self._inverse_norms[slots[at], np.newaxis]
+        return vectors
+
+    def cosines(self, vector: Floats | None, slots: Slots) -> Floats:
         """One for each of the slots, which must ascend. NaN where there is nothing to compare."""
         cosines = np.full(len(slots), np.nan, np.float32)
-        if vector is None or not self._has_width(len(vector)):
+        if vector is None or len(vector) != self.dimensions:
             return cosines
         query, query_inverse_norm = _quantize(vector[np.newaxis])
         bounds = slots.searchsorted(np.arange(len(self._blocks) + 1) * BLOCK_ROWS).tolist()
         for number, block in enumerate(self._blocks):
             start, end = bounds[number : number + 2]
             if start < end:
-                cosines[start:end] = _dots(query, block, slots[start:end] - number * BLOCK_ROWS)
+                rows = slots[start:end] - number * BLOCK_ROWS
+                cosines[start:end] = _compare(query, block, rows, "dot")
         stored = slice(bounds[-1])
         cosines[stored] *= self._inverse_norms.take(slots[stored]) * query_inverse_norm
         return cosines.clip(-1, 1, out=cosines)
 
-    def _has_width(self, dimensions: int) -> bool:
-        return bool(self._blocks) and self._blocks[0].shape[1] == dimensions
+    def roughly_nearest(self, vector: Floats, slots: Slots, count: int) -> Slots:
+        """The positions in `slots`, which must ascend, of about `count` rows that are near."""
+        if not self._sketches or len(vector) != self.dimensions:
+            return np.arange(len(slots))
+        query = self._sketches.of(*_quantize(vector[np.newaxis]))
+        stored = slots[: slots.searchsorted(len(self._inverse_norms))]
+        if len(stored) <= count:
+            return np.arange(len(slots))
+        distances = _compare(query, self._sketches.bits, stored, "hamming")
+        rank = count // SAMPLE_STEP
+        return np.flatnonzero(distances <= np.partition(distances[::SAMPLE_STEP], rank)[rank])
+
+    def _grow(self, dimensions: int) -> None:
+        self._blocks = [*self._blocks, np.zeros((BLOCK_ROWS, dimensions), np.int8)]
+        self._inverse_norms = np.pad(self._inverse_norms, (0, BLOCK_ROWS), constant_values=np.nan)
+        if self._sketches:
+            bits = np.pad(self._sketches.bits, ((0, BLOCK_ROWS), (0, 0)))
+            self._sketches = self._sketches._replace(bits=bits)
+
+    def _sketch_all(self) -> None:
+        slots = np.flatnonzero(~np.isnan(self._inverse_norms))
+        if len(slots) >= ROWS_FOR_CENTRE:
+            centre = self.take(slots[:: len(slots) // ROWS_FOR_CENTRE]).mean(axis=0)
+            sketches = _Sketches(centre, np.zeros(0, np.uint8))
+            norms = np.split(self._inverse_norms, len(self._blocks))
+            bits = np.concatenate(list(map(sketches.of, self._blocks, norms)))
+            self._sketches = sketches._replace(bits=bits)
 
 
-def _quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantize(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Each vector scaled to fill a byte's range, and one over its length after that."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scaled = np.rint(vectors / np.abs(vectors).max(axis=1, keepdims=True) * 127)
     # A vector that is zero or not finite has no direction. Its length comes out as NaN.
-    return np.nan_to_num(scaled).astype(np.int8), 1 / np.linalg.norm(scaled, axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scaled = vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))
+        np.rint(scaled, out=scaled)
+        return scaled.astype(np.int8), 1 / np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
 
 
-def _dots(
-    query: NDArray[np.int8], block: NDArray[np.int8], rows: NDArray[np.intp]
+def _compare(
+    query: NDArray[np.int8] | NDArray[np.uint8],
+    table: NDArray[np.int8] | NDArray[np.uint8],
+    rows: Slots,
+    metric: Literal["dot", "hamming"],
 ) -> NDArray[np.float64]:
-    span = block[rows[0] : rows[-1] + 1]
+    span = table[rows[0] : rows[-1] + 1]
     if len(rows) < len(span) // 2:  # copying a few rows out is quicker than scanning them all
-        span = block.take(rows, axis=0)
-    dots: NDArray[np.float64] = np.asarray(simsimd.cdist(query, span, metric="dot"))[0]
-    return dots if len(rows) == len(span) else dots.take(rows - rows[0])
+        span = table.take(rows, axis=0)
+    kind: Literal["bin8", "int8"] = "bin8" if metric == "hamming" else "int8"
+    found: NDArray[np.float64] = np.asarray(simsimd.cdist(query, span, metric=metric, dtype=kind))[
+        0
+    ]
+    return found if len(rows) == len(span) else found.take(rows - rows[0])

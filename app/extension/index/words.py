@@ -4,18 +4,20 @@ Each write adds a small segment, and segments of like size are merged up to a ca
 costs about as much as its own text, and a lookup visits few segments.
 """
 
+import copy
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.extension.index.terms import Analyzer, split_words
+from app.extension.storage.rows import Row
 
 SEGMENT_ROWS = 2**16  # a row's number in its segment takes two bytes
 MERGED_POSTINGS = 1_000_000  # bounds the time and the memory that one merge takes
-BATCH_ROWS = 500
+MAX_KNOWN_WORDS = 300_000
 DROPPED = -1
 
 Integers = NDArray[np.integer[Any]]
@@ -52,7 +54,23 @@ class Segment:
         return zip(starts.tolist(), ends.tolist(), strict=True)
 
 
+class KnownWords(dict[str, bytes]):
+    """The hashes of each word's terms. Most words repeat, and finding terms is the slow part."""
+
+    def __init__(self) -> None:
+        self._analyzer = Analyzer()
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= MAX_KNOWN_WORDS:
+            self.clear()
+        terms = self._analyzer.terms(word)
+        self[word] = hashes = b"".join([term.to_bytes(4, "little") for term, _ in terms])
+        return hashes
+
+
 class WordIndex:
+    """The writer changes only slots that no reader uses, so `frozen` can share the arrays."""
+
     def __init__(self) -> None:
         self._segments: dict[int, Segment] = {}
         self._new_ids = itertools.count(1)
@@ -64,15 +82,20 @@ class WordIndex:
         postings = sum(segment.size_bytes for segment in self._segments.values())
         return postings + self._segment_ids.nbytes + self._lengths.nbytes
 
-    def put(self, slots: Integers, texts: Sequence[str]) -> None:
+    def frozen(self) -> Self:
+        frozen = copy.copy(self)
+        frozen._segments = dict(self._segments)
+        return frozen
+
+    def put(self, slots: Integers, rows: Sequence[Row], known_words: KnownWords) -> None:
+        """Takes up to SEGMENT_ROWS rows."""
         self.drop(slots)
         if (missing := int(slots.max(initial=-1)) + 1 - len(self._lengths)) > 0:
             spare = (0, missing + len(self._lengths) // 4)
             self._segment_ids = np.pad(self._segment_ids, spare)
             self._lengths = np.pad(self._lengths, spare)
-        for start in range(0, len(slots), BATCH_ROWS):
-            batch = slice(start, start + BATCH_ROWS)
-            segment, self._lengths[slots[batch]] = _index_texts(slots[batch], texts[batch])
+        if rows:
+            segment, self._lengths[slots] = _index_rows(slots, rows, known_words)
             self._add(segment)
             self._merge_like_sizes()
 
@@ -140,21 +163,14 @@ class WordIndex:
         return None
 
 
-def _index_texts(slots: Integers, texts: Sequence[str]) -> tuple[Segment, Integers]:
-    """A segment for these texts, and their lengths in terms."""
-    analyzer = Analyzer()
-    hashes_of_word: dict[str, bytes] = {}  # most words repeat, and finding terms is the slow part
-    packed_rows = []
-    for text in texts:
-        words = split_words(text)
-        for word in set(words).difference(hashes_of_word):
-            hashes_of_word[word] = b"".join(
-                [term.to_bytes(4, "little") for term, _ in analyzer.terms(word)]
-            )
-        packed_rows.append(b"".join(map(hashes_of_word.__getitem__, words)))
+def _index_rows(
+    slots: Integers, stored: Sequence[Row], known_words: KnownWords
+) -> tuple[Segment, Integers]:
+    """A segment for these rows, and their lengths in terms."""
+    packed_rows = [b"".join(map(known_words.__getitem__, split_words(row.text))) for row in stored]
     lengths = np.array([len(packed) // 4 for packed in packed_rows])
     terms = np.frombuffer(b"".join(packed_rows), "<u4").astype(np.int64)
-    rows = np.repeat(np.arange(len(texts)), lengths)
+    rows = np.repeat(np.arange(len(stored)), lengths)
     postings, counts = np.unique(terms * SEGMENT_ROWS + rows, return_counts=True)
     return Segment(slots, postings // SEGMENT_ROWS, postings % SEGMENT_ROWS, counts), lengths
 

@@ -1,7 +1,6 @@
 """Drawers that hold a text: the best match first, and among equal ones the newest."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,43 +8,40 @@ import numpy as np
 
 from app.contract import drawer_tools
 from app.contract.records import Found, Rank
-from app.extension.index.selection import descending, select, without_replays
+from app.extension import pace
+from app.extension.index.catalog import Catalog
+from app.extension.index.selection import Mask, descending, select, without_replays
 from app.extension.reads.drawers import Drawers
 from app.extension.storage.pieces import Pieces
 from app.extension.storage.rows import Numbers
 from app.matching.needle import EXACT, Needle
 
-FREE_RUN_S = 0.03  # a scan this short disturbs no one, and is not worth slowing down
-MAX_PAUSE_S = 0.1
 CHANGED_DRAWERS_CHECKED = 200
 
 
 @dataclass
 class Verbatim:
     drawers: Drawers
-    others_are_waiting: Callable[[], bool]
 
     def find(self, asked: drawer_tools.Find) -> drawer_tools.Matches:
+        pace.allow(asked.seconds)
         needle, scope, after = Needle(asked.query, near=asked.near), asked.scope, asked.after
-        with self.drawers.mirror.current() as catalog:
-            mask = without_replays(catalog, select(catalog, scope))
-            last_change = int(catalog["modified"].max(initial=0, where=mask))
-            # A `near` match that is newer may score lower than the cursor, so all are read again.
-            left = mask & (catalog[scope.clock] <= after[1]) if after and not needle.near else mask
-            numbers, times = catalog["number"][left], catalog[scope.clock][left]
-            pieces = Pieces.of(needle, catalog.shortest_chunk)
+        catalog = self.drawers.index.catalog()
+        mask = without_replays(catalog, select(catalog, scope))
+        # A `near` match that is newer may score lower than the cursor, so all are read again.
+        left = mask & (catalog[scope.clock] <= after[1]) if after and not needle.near else mask
+        numbers, times = catalog["number"][left], catalog[scope.clock][left]
+        pieces = Pieces.of(needle, catalog.shortest_chunk)
 
         def rank_of(drawer_id: str, score: float) -> Rank | None:
-            with self.drawers.mirror.as_it_is() as catalog:
-                slot = catalog.first_slot(drawer_id)
-                if slot is None or slot >= len(mask) or not mask[slot]:
-                    return None
-                return score, catalog[scope.clock].item(slot), drawer_id
+            if (slot := catalog.first_slot(drawer_id)) is None or not mask[slot]:
+                return None
+            return score, catalog[scope.clock].item(slot), drawer_id
 
         best_possible = after[0] if after else EXACT
         ranks: list[Rank] = []
         best_times: list[int] = []  # of the matches that none can outscore
-        pace = _Pace(asked.seconds, self.others_are_waiting)
+        out_of_time = False
         for matches, floor in self._scan(needle, pieces, numbers):
             for rank in (rank_of(*match) for match in matches):
                 if rank and (after is None or rank < after):
@@ -57,18 +53,18 @@ class Verbatim:
                 newest_unread = times.max(initial=-1, where=numbers < floor)
                 if sum(found > newest_unread for found in best_times) > asked.limit:
                     break
-            if floor and not pace.goes_on():
+            if out_of_time := bool(floor) and not pace.goes_on():
                 break
 
-        page = self.drawers.page(sorted(ranks, reverse=True), asked.limit, scope)
+        page = self.drawers.page(catalog, sorted(ranks, reverse=True), asked.limit, scope)
         return drawer_tools.Matches(
             # Scored again, since a drawer may have been edited since it was scanned.
             found=[one for one in page.found if needle.score(one.drawer.content) == one.rank[0]],
             resume_after=page.resume_after,
             unknown=page.unknown,
-            out_of_time=pace.ran_out,
-            last_change=last_change,
-            missed=self._missed(asked, needle),
+            out_of_time=out_of_time,
+            last_change=int(catalog["modified"].max(initial=0, where=mask)),
+            missed=self._missed(catalog, mask, asked, needle),
         )
 
     def _scan(
@@ -76,46 +72,28 @@ class Verbatim:
     ) -> Iterator[tuple[list[tuple[str, float]], int]]:
         """For each batch of candidates: id and score of its matches, and its lowest row number."""
         met: set[str] = set()
-        for rows, floor in self.drawers.store.candidates(pieces, numbers):
+        for rows, floor in self.drawers.storage.candidates(pieces, numbers):
             texts = {row.id: row.text for row in rows if row.drawer_id == row.id}
             if chunked := list({row.drawer_id for row in rows} - texts.keys() - met):
-                whole = self.drawers.store.drawers(chunked)
+                whole = self.drawers.storage.drawers(chunked)
                 texts |= {drawer_id: drawer.text for drawer_id, drawer in whole.items()}
             scores = [(found, needle.score(texts[found])) for found in texts.keys() - met]
             met.update(texts)
             yield [(found, score) for found, score in scores if score is not None], floor
 
-    def _missed(self, asked: drawer_tools.Find, needle: Needle) -> list[Found]:
+    def _missed(
+        self, catalog: Catalog, mask: Mask, asked: drawer_tools.Find, needle: Needle
+    ) -> list[Found]:
         if asked.after is None or asked.changed_after is None:
             return []
-        with self.drawers.mirror.as_it_is() as catalog:
-            mask = without_replays(catalog, select(catalog, asked.scope)) & catalog["is_first"]
-            slots = np.flatnonzero(mask & (catalog["modified"] > asked.changed_after))
-            latest = descending(catalog, slots, catalog["modified"][slots])
-            ids = [drawer_id for _, drawer_id, _ in islice(latest, CHANGED_DRAWERS_CHECKED)]
-        changed, _ = self.drawers.load(ids, asked.scope)
+        mask = mask & catalog["is_first"] & (catalog["modified"] > asked.changed_after)
+        slots = np.flatnonzero(mask)
+        latest = descending(catalog, slots, catalog["modified"][slots])
+        ids = [drawer_id for _, drawer_id, _ in islice(latest, CHANGED_DRAWERS_CHECKED)]
+        changed, _ = self.drawers.load(catalog, ids, asked.scope)
         return [
             Found(rank, drawer)
             for drawer in changed.values()
             if (score := needle.score(drawer.content)) is not None
             and (rank := drawer.rank(asked.scope.clock, None, score)) >= asked.after
         ]
-
-
-class _Pace:
-    """Bounds a scan's time, and makes a long one give way to other callers."""
-
-    def __init__(self, seconds: float, others_are_waiting: Callable[[], bool]) -> None:
-        self.ran_out = False
-        self._started = self._resumed = time.monotonic()
-        self._seconds = seconds
-        self._others_are_waiting = others_are_waiting
-
-    def goes_on(self) -> bool:
-        now = time.monotonic()
-        self.ran_out = now - self._started > self._seconds
-        if not self.ran_out and now - self._started > FREE_RUN_S and self._others_are_waiting():
-            # Python runs one thread at a time, so a scan that never paused would slow them all.
-            time.sleep(min(3 * (now - self._resumed), MAX_PAUSE_S))
-        self._resumed = time.monotonic()
-        return not self.ran_out

@@ -1,1 +1,1 @@
-"""Reading a palace's drawers: from Chroma's own tables, or through the core on any backend."""
+"""Reading a palace's rows, on each kind of storage. `rows.py` has the interface."""

@@ -5,87 +5,117 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from app.contract.records import METADATA_KEYS, PARENT_KEYS
 from app.contract.tools import Fault
 from app.extension.faults import Failure
+from app.extension.storage.chroma_vectors import saved_vectors
 from app.extension.storage.pieces import TRIGRAM, Pieces
-from app.extension.storage.rows import Drawer, Numbers, Row, join_rows
+from app.extension.storage.rows import (
+    ROWS_PER_READ,
+    TEXTS_PER_READ,
+    Changes,
+    Checksum,
+    Drawer,
+    Numbers,
+    Row,
+    Vectors,
+    join_rows,
+)
 from app.extension.storage.sql import SqlFile
 from app.extension.writes import Writes
 
-# Each of these keeps one read to some 20 ms at 100,000 drawers.
+FILE_NAME = "chroma.sqlite3"
 NUMBERS_PER_READ = 2_000
-TEXTS_PER_READ = 250
-ROWS_PER_READ = 1_000
 FEW_ROWS = 1_000  # up to here, reading a scope's rows beats asking the trigram index
 
 _TEXT_KEY = "chroma:document"
 _ROW_KEYS = ", ".join(f"'{key}'" for key in ("wing", "room", *PARENT_KEYS, *sorted(METADATA_KEYS)))
 _TEXT = f"(SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = '{_TEXT_KEY}')"
+# Chroma numbers its writes. Before version 1 it stored those numbers as bytes.
+_STAMP = "iif(typeof(e.seq_id) = 'integer', e.seq_id, 0)"
 _ROW = f"""e.embedding_id, {_TEXT},
     (SELECT json_group_object(key, coalesce(string_value, int_value)) FROM embedding_metadata
-        WHERE id = e.id AND +key IN ({_ROW_KEYS})), e.id"""
+        WHERE id = e.id AND +key IN ({_ROW_KEYS})), e.id, {_STAMP}"""
 # The two keys are neighbours in the index, so one seek finds either.
 _PARENT = f"""(SELECT string_value FROM embedding_metadata WHERE id = e.id
     AND key BETWEEN '{min(PARENT_KEYS)}' AND '{max(PARENT_KEYS)}' AND +key IN {PARENT_KEYS})"""
+_ENTRY = "created_at || id || coalesce(metadata, '')"
 # Chroma keeps other collections, such as the core's index of files, in the same tables.
 _SEGMENT = """SELECT s.id FROM segments s JOIN collections c ON c.id = s.collection
     WHERE c.name = :collection AND s.scope = 'METADATA'"""
-_COLUMNS = {
+COLUMNS = {
     "collections": {"id", "name"},
     "segments": {"id", "collection", "scope"},
     "max_seq_id": {"segment_id", "seq_id"},
     "embeddings": {"id", "segment_id", "embedding_id", "seq_id"},
     "embedding_metadata": {"id", "key", "string_value", "int_value"},
     "embedding_fulltext_search": {"string_value"},
-    "embeddings_queue": {"seq_id", "topic", "id", "vector", "encoding"},
+    "embeddings_queue": {"seq_id", "created_at", "topic", "id", "vector", "encoding", "metadata"},
 }
 
 
-class Version(NamedTuple):
-    """How far the drawers have been written. `sequence` rises with every row that changes."""
-
+class Position(NamedTuple):
     collection_id: str
-    sequence: int
+    sequence: int  # the number of the last write
+    last_write: str | None  # that write's entry in Chroma's log, which tells two histories apart
 
 
-class Changes(NamedTuple):
-    row_ids: set[str]
-    vectors: dict[str, NDArray[np.float32]]
-    is_whole: bool  # if not, deleted rows and vectors may be missing
-
-
-class ChromaStore:
-    """Reads drawers with SQL, so that it needs none of the core's locks."""
+class ChromaStorage:
+    """Reads with SQL, so that it needs none of the core's locks."""
 
     def __init__(self, file: SqlFile, collection: str, writes: Writes) -> None:
         self._file = file
         self._collection = collection
         self._writes = writes
 
-    def has_known_tables(self) -> bool:
-        """The check that stands in for pinning Chroma's version. A new palace has no file yet."""
-        if not self._file.path.exists():
-            return True
-        sql = "SELECT name FROM pragma_table_info(:table)"
-        return all(
-            columns <= {name for (name,) in self._file.read(sql, table=table)}
-            for table, columns in _COLUMNS.items()
-        )
-
-    def version(self) -> Version:
+    def position(self) -> Position:
         found = self._read(f"""
-            SELECT s.collection, (SELECT seq_id FROM max_seq_id WHERE segment_id = s.id)
-            FROM segments s WHERE s.id = ({_SEGMENT})""")
+            SELECT s.collection, m.seq_id,
+                (SELECT {_ENTRY} FROM embeddings_queue WHERE seq_id = m.seq_id)
+            FROM segments s LEFT JOIN max_seq_id m ON m.segment_id = s.id
+            WHERE s.id = ({_SEGMENT})""")
         if not found:
             raise Failure(Fault.NO_PALACE)
-        ((collection_id, sequence),) = found
-        if isinstance(sequence, bytes):  # as Chroma stored it before 1.0
+        ((collection_id, sequence, last_write),) = found
+        if isinstance(sequence, bytes):
             sequence = int.from_bytes(sequence, "big")
-        return Version(collection_id, sequence or 0)
+        return Position(collection_id, sequence or 0, last_write)
+
+    version = position
+
+    def changes(self, since: Position) -> Changes | None:
+        """From Chroma's log of writes, which it cuts back whenever it saves its vectors."""
+        now = self.position()
+        if now.collection_id != since.collection_id or now.sequence < since.sequence:
+            return None
+        ((last_seen, written),) = self._read(
+            f"""SELECT (SELECT {_ENTRY} FROM embeddings_queue WHERE seq_id = :old),
+                json_group_array(id) FROM embeddings_queue
+            WHERE seq_id > :old AND seq_id <= :new AND topic LIKE '%' || :id""",
+            id=now.collection_id,
+            old=since.sequence,
+            new=now.sequence,
+        )
+        if last_seen and since.last_write:
+            is_same_history = last_seen == since.last_write
+            return Changes(now, set(json.loads(written)), None) if is_same_history else None
+        ((written, *checksum),) = self._read(
+            f"""SELECT json_group_array(embedding_id) FILTER (WHERE {_STAMP} > :old),
+                count(*), coalesce(sum({_STAMP}), 0)
+            FROM embeddings e WHERE +segment_id = ({_SEGMENT})""",
+            old=since.sequence,
+        )
+        return Changes(now, json.loads(written), Checksum(*checksum))
+
+    def stamps(self) -> dict[str, int]:
+        sql = f"""SELECT embedding_id, {_STAMP} FROM embeddings e WHERE segment_id = ({_SEGMENT})
+            AND embedding_id > :last ORDER BY embedding_id LIMIT {20 * ROWS_PER_READ}"""
+        stamps: dict[str, int] = {}
+        while page := self._read(sql, last=next(reversed(stamps), "")):
+            stamps.update(page)
+        return stamps
 
     def drawers(self, ids: Sequence[str]) -> dict[str, Drawer]:
         sql = f"""
@@ -96,11 +126,9 @@ class ChromaStore:
                     AND string_value IN (SELECT value FROM json_each(:ids)))
             SELECT {_ROW} FROM wanted CROSS JOIN embeddings e ON e.id = wanted.id
             WHERE +e.segment_id = ({_SEGMENT})"""
-        found = self._writes.between_edits(
-            lambda: join_rows(self._rows(sql, ids=json.dumps(ids))),
-            lambda drawers: [drawer.id for drawer in drawers.values() if drawer.is_chunked],
+        return self._writes.between_edits(
+            lambda: join_rows(self._rows(sql, ids=json.dumps(ids))), ids
         )
-        return {drawer_id: found[drawer_id] for drawer_id in ids if drawer_id in found}
 
     def rows(self, row_ids: Sequence[str]) -> list[Row]:
         sql = f"""SELECT {_ROW} FROM embeddings e WHERE segment_id = ({_SEGMENT})
@@ -115,38 +143,23 @@ class ChromaStore:
             yield rows
             last = rows[-1].number
 
-    def count(self) -> int:
-        ((count,),) = self._read(f"SELECT count(*) FROM embeddings WHERE segment_id = ({_SEGMENT})")
-        return int(count)
-
-    def all_row_ids(self) -> set[str]:
-        sql = f"""SELECT embedding_id FROM embeddings WHERE segment_id = ({_SEGMENT})
-            AND embedding_id > :last ORDER BY embedding_id LIMIT {20 * ROWS_PER_READ}"""
-        ids: list[str] = []
-        while page := self._read(sql, last=ids[-1] if ids else ""):
-            ids += [row_id for (row_id,) in page]
-        return set(ids)
-
-    def changes(self, old: Version, new: Version) -> Changes:
-        """From Chroma's log of writes, which it cuts back whenever it saves its vectors."""
-        log = self._read(
-            """SELECT seq_id, topic LIKE '%' || :id, id, iif(encoding = 'FLOAT32', vector, NULL)
-            FROM embeddings_queue WHERE seq_id BETWEEN :old AND :new ORDER BY seq_id""",
-            id=new.collection_id,
-            old=old.sequence,
-            new=new.sequence,
-        )
-        later = [entry for entry in log if entry[0] > old.sequence]
-        is_whole = len(later) < len(log) or len(later) == new.sequence - old.sequence
-        ours = [(row_id, vector) for _, is_ours, row_id, vector in later if is_ours]
-        row_ids = {row_id for row_id, _ in ours}
-        if not is_whole:
-            sql = f"""SELECT embedding_id FROM embeddings WHERE +segment_id = ({_SEGMENT})
-                AND seq_id > iif(typeof(seq_id) = 'blob', :as_bytes, :old)"""
-            written = self._read(sql, old=old.sequence, as_bytes=old.sequence.to_bytes(8, "big"))
-            row_ids.update(row_id for (row_id,) in written)
-        vectors = {row_id: np.frombuffer(vector, "<f4") for row_id, vector in ours if vector}
-        return Changes(row_ids, vectors, is_whole)
+    def vectors(self, row_ids: Sequence[str]) -> Iterator[Vectors]:
+        """A vector is in the log until Chroma has saved it, so the log is read first."""
+        ((collection_id, segment_id),) = self._read("""
+            SELECT c.id, s.id FROM segments s JOIN collections c ON c.id = s.collection
+            WHERE c.name = :collection AND s.scope = 'VECTOR'""")
+        sql = """SELECT id, vector, seq_id FROM embeddings_queue
+            WHERE seq_id < :before AND topic LIKE '%' || :id AND encoding = 'FLOAT32'
+            ORDER BY seq_id DESC LIMIT :count"""
+        wanted, before, count = set(row_ids), 2**63 - 1, min(len(row_ids), ROWS_PER_READ)
+        while wanted and (log := self._read(sql, id=collection_id, before=before, count=count)):
+            latest = {id_: vector for id_, vector, _ in reversed(log) if vector and id_ in wanted}
+            if latest:
+                yield list(latest), np.stack([np.frombuffer(v, "<f4") for v in latest.values()])
+            wanted.difference_update(latest)
+            before, count = log[-1][-1], min(4 * count, ROWS_PER_READ)
+        if wanted:
+            yield from saved_vectors(self._file.path.with_name(segment_id), wanted)
 
     def candidates(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[list[Row], int]]:
         text_filter, values = _text_filter(pieces)
@@ -180,7 +193,9 @@ class ChromaStore:
 
     def _rows(self, sql: str, /, **values: object) -> list[Row]:
         found = self._read(sql, **values)
-        return [Row(id_, text or "", from_json(labels), n) for id_, text, labels, n in found]
+        return [
+            Row(id_, text or "", from_json(labels), *rest) for id_, text, labels, *rest in found
+        ]
 
     def _read(self, sql: str, /, **values: object) -> list[Any]:
         return self._file.read(sql, collection=self._collection, **values)

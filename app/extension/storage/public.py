@@ -1,23 +1,65 @@
-"""Any backend, through the core's collection API. It reads far more, and waits for a mine."""
+"""Any other storage, through the core's collection API.
 
-from collections.abc import Callable, Iterator, Sequence
+That cannot say what has changed, so all rows are compared after a write. Reads wait for a mine.
+"""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import count
+from operator import methodcaller
 from typing import Any
+
+import numpy as np
 
 from app.contract.records import PARENT_KEYS
 from app.extension.storage.pieces import Pieces
-from app.extension.storage.rows import Drawer, Numbers, Row, join_rows
+from app.extension.storage.rows import (
+    ROWS_PER_READ,
+    TEXTS_PER_READ,
+    Changes,
+    Checksum,
+    Drawer,
+    Numbers,
+    Row,
+    Vectors,
+    batches,
+    join_rows,
+)
+from app.extension.writes import Writes
 
-# Large, since some backends rescan for each page, but within SQLite's limit on variables.
-PAGE = 20_000
-BATCH = 500
+# Large, since some backends rescan for each page, but within Milvus's limit of 16,384.
+PAGE = 16_000
+TRUST_S = 10
+_NEVER_EQUAL = Checksum(-1, 0)
 
 WithCollection = Callable[[Callable[[Any], Any]], Any]
 
 
-class PublicStore:
-    def __init__(self, with_collection: WithCollection) -> None:
+class PublicStorage:
+    def __init__(self, with_collection: WithCollection, writes: Writes) -> None:
         self._with_collection = with_collection
+        self._writes = writes
+
+    def version(self) -> Hashable:
+        # Another process may write to a database server. The count shows most of that, and the
+        # time bounds how long the rest goes unseen.
+        rows = self._with_collection(lambda collection: collection.count())
+        return rows, self._writes.finished, time.monotonic() // TRUST_S
+
+    def position(self) -> None:
+        return None
+
+    def changes(self, since: None) -> Changes:
+        return Changes(None, (), _NEVER_EQUAL)
+
+    def stamps(self) -> dict[str, int]:
+        return {row.id: row.stamp for row in self._every_row()}
+
+    def all_rows(self) -> Iterator[list[Row]]:
+        yield from map(list, batches(self._every_row(), ROWS_PER_READ))
+
+    def rows(self, row_ids: Sequence[str]) -> list[Row]:
+        return _rows(self._with_collection(lambda collection: collection.get(ids=list(row_ids))))
 
     def drawers(self, ids: Sequence[str]) -> dict[str, Drawer]:
         def read(collection: Any) -> list[Row]:
@@ -31,18 +73,21 @@ class PublicStore:
         found = join_rows(rows.values())
         return {drawer_id: found[drawer_id] for drawer_id in ids if drawer_id in found}
 
+    def vectors(self, row_ids: Sequence[str]) -> Iterator[Vectors]:
+        for batch in batches(row_ids, ROWS_PER_READ):
+            get = methodcaller("get", ids=list(batch), include=["embeddings"])
+            if (found := self._with_collection(get)).ids:
+                yield found.ids, np.array(found.embeddings, np.float32)
+
     def candidates(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[list[Row], int]]:
         # $contains tells upper from lower case, so it cannot help `near`.
         clauses = [] if pieces.ignores_case else [{"$contains": text} for text in pieces.texts]
         # The API refuses an operator with fewer than two clauses.
-        rows = self.all_rows({"$or": clauses} if len(clauses) > 1 else next(iter(clauses), None))
-        for start in range(0, len(rows), BATCH):
-            yield rows[start : start + BATCH], 1  # rows have no numbers here: all are 0
+        rows = self._every_row({"$or": clauses} if len(clauses) > 1 else next(iter(clauses), None))
+        for batch in batches(rows, TEXTS_PER_READ):
+            yield list(batch), 1  # every row's number is 0
 
-    def count(self) -> int:
-        return int(self._with_collection(lambda collection: collection.count()))
-
-    def all_rows(self, holding: object = None) -> list[Row]:
+    def _every_row(self, holding: object = None) -> list[Row]:
         def read(collection: Any) -> list[Row]:  # under one lock, or a write could shift the pages
             rows: list[Row] = []
             for offset in count(0, PAGE):
@@ -57,5 +102,12 @@ class PublicStore:
 
 
 def _rows(result: Any) -> list[Row]:
-    stored = zip(result.ids, result.documents, result.metadatas, strict=True)
-    return [Row(row_id, text or "", metadata or {}) for row_id, text, metadata in stored]
+    return [
+        Row(
+            row_id,
+            text or "",
+            labels or {},
+            stamp=hash((text, repr(sorted((labels or {}).items())))),
+        )
+        for row_id, text, labels in zip(result.ids, result.documents, result.metadatas, strict=True)
+    ]

@@ -1,16 +1,22 @@
 """What the extension needs of a palace's storage, and how stored rows make up whole drawers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.contract.records import METADATA_KEYS, PARENT_KEYS, StoredDrawer
+from app.contract.records import METADATA_KEYS, PARENT_KEYS, StoredDrawer, chunk_index
 from app.extension.storage.pieces import Pieces
 
+T = TypeVar("T")
 Numbers = NDArray[np.int64]
+Vectors = tuple[list[str], NDArray[np.float32]]  # row ids, and a vector for each
+
+ROWS_PER_READ = 1_000  # keeps one read to some 20 ms
+TEXTS_PER_READ = 250
 
 
 class Row(NamedTuple):
@@ -19,7 +25,8 @@ class Row(NamedTuple):
     id: str
     text: str
     metadata: dict[str, Any]
-    number: int = 0  # Chroma's row number, which is higher for rows stored later
+    number: int = 0  # higher for rows stored later, on storage that numbers them
+    stamp: int = 0  # changes whenever the row is written
 
     @property
     def drawer_id(self) -> str:
@@ -33,7 +40,7 @@ class Drawer(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "".join(row.text for row in self.rows)
+        return "".join([row.text for row in self.rows])
 
     @property
     def is_chunked(self) -> bool:
@@ -54,27 +61,71 @@ class Drawer(NamedTuple):
         )
 
 
-class Store(Protocol):
+class Checksum(NamedTuple):
+    """Of all rows. An index whose own checksum is the same has missed no change."""
+
+    rows: int
+    sum_of_stamps: int
+
+
+class Changes(NamedTuple):
+    position: Any
+    row_ids: Collection[str]  # rows that were written, and perhaps those that were deleted
+    checksum: Checksum | None  # None if `row_ids` is known to be complete
+
+
+class Storage(Protocol):
+    """Each method raises `Failure` if the palace cannot be read."""
+
+    def version(self) -> Hashable:
+        """A value that is quick to get, and that differs after any write."""
+
+    def position(self) -> Any:
+        """How far the palace has been written, in the form that `changes` takes."""
+
+    def changes(self, since: Any) -> Changes | None:
+        """None if another palace has taken its place, as after a repair or a restore."""
+
+    def stamps(self) -> dict[str, int]:
+        """Every row's stamp, by id. This finds what `changes` has missed."""
+
+    def all_rows(self) -> Iterator[list[Row]]: ...
+
+    def rows(self, row_ids: Sequence[str]) -> list[Row]: ...
+
     def drawers(self, ids: Sequence[str]) -> dict[str, Drawer]:
         """Those that exist, each whole and from one moment."""
 
+    def vectors(self, row_ids: Sequence[str]) -> Iterator[Vectors]:
+        """In batches and in any order. A row whose vector cannot be read is left out."""
+
     def candidates(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[list[Row], int]]:
         """In batches, at least those of the numbered rows that hold one of the pieces. With each
-        batch comes a row number, above which no row is still to come."""
+        batch comes a row number, at or above which no row is still to come."""
 
 
 def join_rows(rows: Iterable[Row]) -> dict[str, Drawer]:
-    """As the core's `get_drawer` joins them."""
+    """Joins chunks as the core's `get_drawer` does."""
     grouped: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         grouped[row.drawer_id].append(row)
     drawers = {}
     for drawer_id, found in grouped.items():
         whole = [row for row in found if row.id == drawer_id]
-        chunks = sorted((row for row in found if row.id != drawer_id), key=_chunk_order)
+        chunks = [row for row in found if row.id != drawer_id]
+        chunks.sort(key=lambda row: (chunk_index(row.metadata), row.id))
         drawers[drawer_id] = Drawer(drawer_id, whole or chunks, chunks if whole else [])
     return drawers
 
 
-def _chunk_order(row: Row) -> tuple[int, str]:
-    return row.metadata.get("chunk_index", 0), row.id
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def read_ahead(pages: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """Has storage read the next page while the caller works on this one."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, pages, None)
+        while (page := coming.result()) is not None:
+            coming = reader.submit(next, pages, None)
+            yield page

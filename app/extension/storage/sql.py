@@ -1,4 +1,4 @@
-"""Reads Chroma's SQLite file from other processes, so that no lock of the core is needed.
+"""Reads a palace's SQLite file from other processes, so that no lock of the core is needed.
 
 Chroma has its own copy of SQLite. Two copies in one process cannot see each other's file locks, so
 a read from here could meet half a write, and closing it would drop Chroma's locks. Between
@@ -29,6 +29,14 @@ class SqlFile:
         self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
         for _ in range(WORKERS):
             self._idle.put(None)
+
+    def has_columns(self, columns: dict[str, set[str]]) -> bool:
+        """The check that stands in for pinning a version. A new palace has no file yet."""
+        sql = "SELECT name FROM pragma_table_info(:table)"
+        return not self.path.exists() or all(
+            names <= {name for (name,) in self.read(sql, table=table)}
+            for table, names in columns.items()
+        )
 
     def read(self, sql: str, /, **values: object) -> list[Any]:
         worker = self._idle.get()

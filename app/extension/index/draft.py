@@ -1,0 +1,197 @@
+"""The next catalog, as the writer changes it without disturbing readers of earlier ones."""
+
+import weakref
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.contract.clocks import CLOCK_KEYS, stored_time, ticks
+from app.contract.records import (
+    file_name,
+    fingerprint_of,
+    is_bookkeeping,
+    is_fragment,
+    part_number,
+    replay_key,
+    sha256_of,
+)
+from app.contract.traits import traits_of
+from app.extension.index.catalog import (
+    DRAWER_COLUMNS,
+    FLAG_COLUMNS,
+    NO_SLOT,
+    ROW_COLUMNS,
+    Catalog,
+    Codes,
+    SlotsById,
+    chain_from,
+)
+from app.extension.storage.rows import Checksum, Drawer, Row
+from app.matching.forms import compose
+from app.matching.phrases import seam
+from app.palace.withholding import Withholding
+
+BYTES_PER_ROW = 400  # measured: the columns, and the ids with their lookup
+MAX_RECENT_IDS = 2_000
+_WITHHOLDING = Withholding(own_secrets=(), enabled=True)
+_COLUMNS = dict.fromkeys(FLAG_COLUMNS, np.bool_) | ROW_COLUMNS | DRAWER_COLUMNS
+
+
+class CatalogDraft:
+    """A row that changes gets a new slot. Its old one is used again only when no reader holds a
+    catalog that has it. So publishing a catalog copies next to nothing."""
+
+    def __init__(self) -> None:
+        self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self._row_ids: list[str] = []
+        self._drawer_ids: list[str] = []
+        self._settled: dict[str, int] = {}
+        self._recent: dict[str, int] = {}
+        self._wings: Codes[str] = Codes()
+        self._rooms: Codes[str] = Codes()
+        self._authors: Codes[tuple[str, str]] = Codes()
+        self._files: Codes[tuple[str, str]] = Codes(("", ""))
+        self._files_by_name: dict[str, list[int]] = {}
+        self._shortest_chunk = 2**31
+        self._free: list[int] = []
+        self._retired: list[int] = []  # since the last catalog was published
+        # Oldest first: each published catalog, and the slots that it was the last to use.
+        self._in_use: deque[tuple[weakref.ref[Catalog], list[int]]] = deque()
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self._row_ids) * BYTES_PER_ROW
+
+    def publish(self) -> tuple[Catalog, NDArray[np.intp]]:
+        """The catalog as it is now, and the slots that have become free to be used again."""
+        freed = [] if self._in_use else self._retired
+        while self._in_use and self._in_use[0][0]() is None:
+            freed += self._in_use.popleft()[1]
+        self._free += freed
+        if len(self._recent) > MAX_RECENT_IDS:
+            merged = self._settled | self._recent
+            self._settled = {name: slot for name, slot in merged.items() if slot != NO_SLOT}
+            self._recent = {}
+        columns = {name: column[: len(self._row_ids)] for name, column in self._columns.items()}
+        catalog = Catalog(
+            columns | {name: columns[name].copy() for name in FLAG_COLUMNS},
+            self._row_ids,
+            self._drawer_ids,
+            SlotsById(self._settled, dict(self._recent)),
+            self._wings,
+            self._rooms,
+            self._authors,
+            self._files,
+            self._files_by_name,
+            self._shortest_chunk,
+        )
+        self._retired = []
+        self._in_use.append((weakref.ref(catalog), self._retired))
+        return catalog, np.array(freed, np.intp)
+
+    def served_slot(self, row_id: str) -> int:
+        slot = self._slot(row_id)
+        is_served = slot != NO_SLOT and self._columns["served"][slot]
+        return slot if is_served and self._row_ids[slot] == row_id else NO_SLOT
+
+    def served_row_ids(self) -> list[str]:
+        return [self._row_ids[slot] for slot in np.flatnonzero(self._columns["served"]).tolist()]
+
+    def is_as_stored(self, row: Row) -> bool:
+        slot = self._slot(row.id)
+        return slot != NO_SLOT and self._columns["stamp"].item(slot) == row.stamp
+
+    def drawers_of(self, row_ids: Iterable[str]) -> set[str]:
+        return {self._drawer_ids[slot] for slot in map(self._slot, row_ids) if slot != NO_SLOT}
+
+    def has_chunks(self, drawer_id: str) -> bool:
+        return any(self._row_ids[slot] != drawer_id for slot in self._slots_of(drawer_id))
+
+    def stamps(self) -> dict[str, int]:
+        slots = np.flatnonzero(self._columns["stored"])
+        stamps = self._columns["stamp"][slots].tolist()
+        return dict(zip(map(self._row_ids.__getitem__, slots.tolist()), stamps, strict=True))
+
+    def checksum(self) -> Checksum:
+        stamps = self._columns["stamp"][self._columns["stored"]]
+        return Checksum(len(stamps), int(stamps.sum()))
+
+    def remove(self, drawer_ids: Iterable[str]) -> None:
+        slots = [slot for drawer_id in drawer_ids for slot in self._slots_of(drawer_id)]
+        for slot in slots:
+            self._recent[self._row_ids[slot]] = self._recent[self._drawer_ids[slot]] = NO_SLOT
+        for name in FLAG_COLUMNS:
+            self._columns[name][slots] = False
+        self._retired += slots
+
+    def add(self, drawers: Iterable[Drawer]) -> None:
+        """Stores drawers that this does not have."""
+        slots: list[int] = []
+        records: list[tuple[int, ...]] = []  # for each slot, its values in the order of _COLUMNS
+        for drawer in drawers:
+            rows = drawer.rows + drawer.unused_rows
+            own = [self._new_slot(row.id, drawer.id) for row in rows]
+            self._recent[drawer.id] = first = own[0]
+            values, text, offset = self._describe(drawer), drawer.text, 0
+            served = 0 if is_bookkeeping(drawer.id, drawer.label("room")) else len(drawer.rows)
+            for at, (row, following) in enumerate(zip(rows, [*own[1:], NO_SLOT], strict=True)):
+                flags = True, at < served, at == 0 < served
+                place = offset, seam(text, offset), first, following
+                records.append((*flags, row.number, row.stamp, *place, *values))
+                offset += len(row.text)
+                if at + 1 < served:
+                    self._shortest_chunk = max(min(self._shortest_chunk, len(row.text)), 1)
+            slots += own
+        if (missing := len(self._row_ids) - len(self._columns["stored"])) > 0:
+            spare = missing + len(self._row_ids) // 4 + 1024
+            self._columns = {k: np.pad(column, (0, spare)) for k, column in self._columns.items()}
+        table = np.array(records, np.int64).reshape(-1, len(_COLUMNS))
+        places = np.array(slots, np.intp)
+        for column, new_values in zip(self._columns.values(), table.T, strict=True):
+            column[places] = new_values
+
+    def _slot(self, wanted: str) -> int:
+        return SlotsById(self._settled, self._recent).get(wanted)
+
+    def _slots_of(self, drawer_id: str) -> list[int]:
+        slot = self._slot(drawer_id)
+        is_drawer = slot != NO_SLOT and self._drawer_ids[slot] == drawer_id
+        return list(chain_from(slot, self._columns["next"])) if is_drawer else []
+
+    def _new_slot(self, row_id: str, drawer_id: str) -> int:
+        if not self._free:
+            self._free.append(len(self._row_ids))
+            self._row_ids.append("")
+            self._drawer_ids.append("")
+        self._recent[row_id] = slot = self._free.pop()
+        # One string serves both lists where they agree, which saves a tenth of the memory.
+        self._row_ids[slot] = row_id
+        self._drawer_ids[slot] = row_id if row_id == drawer_id else drawer_id
+        return slot
+
+    def _describe(self, drawer: Drawer) -> tuple[int, ...]:
+        """A drawer's values, in the order of DRAWER_COLUMNS."""
+        metadata, text = drawer.rows[0].metadata, drawer.text
+        wing, room = drawer.label("wing"), drawer.label("room")
+        fingerprint, replay = fingerprint_of(sha256_of(text)), replay_key(wing, room, metadata)
+        return (
+            self._wings.code(wing),
+            self._rooms.code(room),
+            self._file_code(wing, drawer.label("source_file")),
+            self._authors.code((drawer.label("added_by"), drawer.label("agent"))),
+            part_number(drawer.id, metadata) % 2**31,
+            len(text),
+            fingerprint,
+            (hash((replay, fingerprint)) or 1) if replay else 0,
+            is_fragment(metadata),
+            traits_of(text, metadata),
+            _WITHHOLDING.hides_drawer(drawer.record()),
+            *[ticks(stored_time(metadata, clock, zone=None)) for clock in CLOCK_KEYS],
+        )
+
+    def _file_code(self, wing: str, path: str) -> int:
+        if (wing, path) not in self._files.known and (name := file_name(path)):
+            self._files_by_name.setdefault(compose(name), []).append(self._files.code((wing, path)))
+        return self._files.known.get((wing, path), 0)

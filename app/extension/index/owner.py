@@ -1,0 +1,162 @@
+"""The one thread that changes the index, and the snapshots that it hands to readers."""
+
+import logging
+import threading
+import time
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from app.contract.tools import Fault
+from app.extension import pace
+from app.extension.faults import Failure
+from app.extension.index.catalog import Catalog
+from app.extension.index.contents import Contents
+from app.extension.index.snapshot import Loading, Snapshot
+from app.extension.storage.rows import Storage
+from app.extension.writes import Writes
+
+# Up to this many rows, the whole index is built sooner than the core would answer one search.
+SMALL_PALACE_ROWS = 2_000
+FOLLOW_EVERY_S = 0.25  # while a long write, such as a mine, is running
+REST_PER_WORK = 5  # so that following such a write takes little time away from it
+CHECK_CALLER_EVERY_S = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class _Published(NamedTuple):
+    snapshot: Snapshot
+    version: Hashable = None  # of the storage, as read before the snapshot was made
+    writes_finished: int = -1  # likewise
+
+
+class Index:
+    """Keeps the index in step with the palace.
+
+    The writer thread works in rounds. Each takes in what has changed and publishes a new snapshot.
+    A round starts when a write ends or a reader finds the palace changed, so an idle hub reads
+    nothing.
+    """
+
+    def __init__(self, storage: Storage, writes: Writes, memory_limit_bytes: int) -> None:
+        self.loads = 0  # how often the palace has been read from the start
+        self._storage = storage
+        self._writes = writes
+        self._memory_limit_bytes = memory_limit_bytes
+        self._contents: Contents | None = None  # only the writer touches this
+        self._published = _Published(Loading())
+        self._rounds = threading.Condition()
+        self._rounds_asked = self._rounds_done = 0
+        self._failure: Failure | None = None  # of the last round
+        self._is_stopped = False
+
+    def start(self) -> None:
+        self._writes.on_finish = self._ask_for_round
+        self._ask_for_round()
+        threading.Thread(target=self._write, name="index", daemon=True).start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._ask_for_round()
+
+    @property
+    def latest(self) -> Snapshot:
+        """The last snapshot made, which may lack the latest writes."""
+        return self._published.snapshot
+
+    def current(self) -> Snapshot:
+        """A snapshot that has every finished write."""
+        published = self._published
+        if self._is_loading_for_long() or self._is_current(published):
+            return published.snapshot
+        wanted = self._ask_for_round()
+        with self._rounds:
+            while self._rounds_done < wanted and not self._is_loading_for_long():
+                if not self._rounds.wait(CHECK_CALLER_EVERY_S):
+                    pace.require_caller()
+            if self._failure and self._rounds_done >= wanted:
+                raise Failure(self._failure.fault)
+            return self.latest
+
+    def catalog(self) -> Catalog:
+        if isinstance(snapshot := self.current(), Loading):
+            raise Failure(Fault.NOT_READY)
+        return snapshot.catalog
+
+    def check(self) -> None:
+        """Raises the cause if the palace cannot be read. This reads no drawer."""
+        self._storage.version()
+        if self._failure:
+            self.current()
+
+    def _is_loading_for_long(self) -> bool:
+        return isinstance(snapshot := self.latest, Loading) and snapshot.takes_long
+
+    def _is_current(self, published: _Published) -> bool:
+        if published.writes_finished != self._writes.finished:
+            return False
+        # A write that is still running is not waited for. The writer follows it in the background.
+        return self._writes.under_way > 0 or published.version == self._storage.version()
+
+    def _ask_for_round(self) -> int:
+        with self._rounds:
+            self._rounds_asked += 1
+            self._rounds.notify_all()
+            return self._rounds_asked
+
+    def _write(self) -> None:
+        worked_s = 0.0
+        while not self._is_stopped:
+            with self._rounds:
+                is_asked = self._rounds.wait_for(
+                    self._has_work, max(FOLLOW_EVERY_S, REST_PER_WORK * worked_s)
+                )
+                asked = self._rounds_asked
+            started = time.monotonic()
+            if is_asked or self._writes.under_way:
+                failure = self._try_round()
+                with self._rounds:
+                    self._rounds_done, self._failure = asked, failure
+                    self._rounds.notify_all()
+            worked_s = time.monotonic() - started
+
+    def _has_work(self) -> bool:
+        has_filling = self._contents and self._contents.has_filling and not self._failure
+        return self._rounds_done < self._rounds_asked or bool(has_filling)
+
+    def _try_round(self) -> Failure | None:
+        try:
+            self._round()
+        except Exception as error:
+            failure = error if isinstance(error, Failure) else Failure(Fault.OTHER)
+            is_news = not self._failure or self._failure.fault is not failure.fault
+            if is_news and failure.fault is not Fault.NO_PALACE:
+                log.exception("mempalace-gateway: the palace cannot be read")
+            # After a read that failed, the round can be done again. After any other error, the
+            # contents may be half changed.
+            if self._contents is None or failure is not error:
+                self._contents, self._published = None, _Published(Loading())
+            return failure
+        return None
+
+    def _round(self) -> None:
+        writes_finished, version = self._writes.finished, self._storage.version()
+        contents = self._contents
+        if contents is None or (version != self._published.version and not contents.catch_up()):
+            self._contents, self._published = None, _Published(Loading())
+            del contents  # so that the old index and the new are never both in memory
+            contents = self._contents = self._load()
+        contents.fill(is_written_to=self._writes.under_way > 0)
+        self._published = _Published(contents.snapshot(), version, writes_finished)
+
+    def _load(self) -> Contents:
+        self.loads += 1
+        contents = Contents(self._storage, self._memory_limit_bytes)
+        for rows_read in contents.load():
+            if rows_read > SMALL_PALACE_ROWS and not self._is_loading_for_long():
+                with self._rounds:
+                    self._published = _Published(Loading(takes_long=True))
+                    self._rounds.notify_all()
+        while contents.has_filling and not self._is_loading_for_long():
+            contents.fill(is_written_to=False)
+        return contents

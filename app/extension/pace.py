@@ -1,0 +1,86 @@
+"""Keeps long work from stalling other callers, and ends it when its own caller has left.
+
+The hub gives each request a thread of its own, so a request's state is kept by thread.
+"""
+
+import math
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+FREE_RUN_S = 0.01  # work this short disturbs no one, and is not worth slowing down
+PAUSE_PER_WORK = 3
+MAX_PAUSE_S = 0.1
+# A caller in a loop is between two requests for about this long, and still counts as waiting.
+STILL_WAITING_S = 0.05
+
+
+class CallerLeft(Exception):
+    pass
+
+
+@dataclass
+class _Request:
+    connection: socket.socket | None
+    resumed: float = field(default_factory=time.monotonic)
+    deadline: float = math.inf
+    is_long: bool = False
+
+
+_requests: dict[int, _Request] = {}
+_last_short_end = 0.0
+
+
+@contextmanager
+def serving(connection: socket.socket | None) -> Iterator[None]:
+    """Marks this thread as answering the request that came over `connection`."""
+    global _last_short_end
+    request = _requests[threading.get_ident()] = _Request(connection)
+    try:
+        yield
+    finally:
+        del _requests[threading.get_ident()]
+        if not request.is_long:
+            _last_short_end = time.monotonic()
+
+
+def allow(seconds: float) -> None:
+    """Sets this request's deadline. Without one, it runs for as long as its caller waits."""
+    if request := _requests.get(threading.get_ident()):
+        request.deadline = time.monotonic() + seconds
+
+
+def goes_on() -> bool:
+    """Long work calls this between short steps. It is False once the deadline has passed."""
+    if (request := _requests.get(threading.get_ident())) is None:
+        return True
+    if (worked_s := time.monotonic() - request.resumed) > FREE_RUN_S:
+        request.is_long = True
+        require_caller()
+        if _others_are_waiting():
+            # Python runs one thread at a time, so work that never paused would slow them all.
+            time.sleep(min(PAUSE_PER_WORK * worked_s, MAX_PAUSE_S))
+        request.resumed = time.monotonic()
+    return time.monotonic() < request.deadline
+
+
+def require_caller() -> None:
+    """Raises CallerLeft if this request's caller has hung up."""
+    request = _requests.get(threading.get_ident())
+    if request and request.connection:
+        # The hub takes one request a connection and has read it, so only a hang-up can follow.
+        with selectors.DefaultSelector() as selector:
+            selector.register(request.connection, selectors.EVENT_READ)
+            if selector.select(timeout=0):
+                raise CallerLeft
+
+
+def _others_are_waiting() -> bool:
+    """Other long work does not count, or both would pause for nothing."""
+    if time.monotonic() - _last_short_end < STILL_WAITING_S:
+        return True
+    return not all(request.is_long for request in list(_requests.values()))
