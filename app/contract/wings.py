@@ -14,10 +14,20 @@ MAX_LIST_ENTRIES = 100
 MAX_ENTRY_CHARS = 128
 MAX_HOOK_NAME_CHARS = 120
 HOOKS_FALLBACK_WING = "sessions"  # for a folder whose name has no letter or digit
+# Up to MemPalace 3.10, the hooks file the transcripts of every project in the first of these.
+# `mine` uses the second for an agent's transcripts when it is given no wing.
+POOLED_WINGS = ("sessions", "wing_api")
 # The core's hooks file the diary of project `x` in the wing `wing_x`.
 DIARY_WING_PREFIX = re.compile(r"\Awing[-_ ]", re.IGNORECASE)
 
 _SEPARATORS = re.compile(r"[-_\s]")
+# Claude Code keeps transcripts in a folder that is named after the project's path, with a dash for
+# each character that is no ASCII letter or digit.
+_TRANSCRIPT_FOLDER = re.compile(
+    r"""\.claude[/\\]projects[/\\] (?: (?:[A-Z]-)? -(?:home|Users)-[^-/\\]+ )?
+    (?P<project>[^/\\]*?) (?: --claude-worktrees-[^/\\]* )? [/\\]""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -57,14 +67,24 @@ class Access:
             return not is_private
         return covers(self.token_wings, wing, whole_words=is_private)
 
-    def sees_drawer(self, wing: str, file_wings: Collection[str] | None) -> bool:
+    def sees_drawer(self, wing: str, file_wings: Collection[str] | None, path: str = "") -> bool:
         """A drawer with no wing goes with `file_wings`: the wings of the other drawers from its
-        file, or None if those are not known. The caller must be allowed to see all of them."""
+        file, or None if those are not known. The caller must be allowed to see all of them.
+
+        Where a drawer's wing does not name its project, the file's `path` may show a private one.
+        """
+        if (not wing or wing in POOLED_WINGS) and self._is_hidden_transcript(path):
+            return False
         if wing or file_wings is None or not self.is_limited:
             return self.sees(wing)
         if file_wings:
             return all(map(self.sees, file_wings))
         return self.show_wingless_drawers and not self._is_held_to_a_list
+
+    def _is_hidden_transcript(self, path: str) -> bool:
+        folder = _TRANSCRIPT_FOLDER.search(path)
+        projects = _private_projects(self.private_wings, folder["project"]) if folder else ()
+        return bool(projects) and not any(map(self.sees, projects))
 
     def sees_fact(self, source_wing: str | None) -> bool:
         """A fact has no wing, so it goes with the drawer that it came from, if that is known."""
@@ -104,11 +124,19 @@ def covers(entries: WingList, wing: str, *, whole_words: bool = False) -> bool:
 def hides(private_wings: WingList, wing: str) -> bool:
     """Whether this wing is private. A private entry covers two more names than a token's does,
     because the core's hooks fall back on them."""
-    # If a transcript does not give its folder, the hooks read a name that has lost its punctuation.
-    flattened = [re.sub(r"[.']", "_", entry) for entry in private_wings if entry.strip(".'*")]
+    # A name that comes from a transcript's folder has kept only its ASCII letters and digits.
+    names = (entry for entry in private_wings if re.fullmatch(r"[^*]*[A-Za-z][^*]*", entry))
+    flattened = [re.sub(r"\W", "_", name, flags=re.ASCII) for name in names]
     if any(not entry.endswith("*") and "" in _hook_names(entry) for entry in private_wings):
         flattened.append(HOOKS_FALLBACK_WING)
     return covers((*private_wings, *flattened), wing)
+
+
+@lru_cache(maxsize=16_384)
+def _private_projects(private_wings: WingList, folder: str) -> tuple[str, ...]:
+    """A dash in `folder` may or may not stand for a slash, so each ending could be the project."""
+    endings = (folder[dash.end() :] for dash in re.finditer(r"-(?=[^-])", folder))
+    return tuple(ending for ending in endings if hides(private_wings, ending))
 
 
 def _matches(entry: str, name: str, whole_words: bool) -> bool:

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from app.contract.wings import WingList, covers
 from app.doctor.report import Report
 from app.models.errors import GatewayError, SetupError
 
 Envelope = dict[str, Any]
 Ask = Callable[[str, dict[str, Any]], Envelope]  # takes a mode and its arguments
+RowsByWing = dict[str, int]
 
 
 # The gateway may be older than this command, so the fields that it may lack have defaults.
@@ -41,23 +41,24 @@ class _Status(BaseModel):
     access: _Access | None = None
 
 
-def examine_answers(
-    ask: Ask, status_answer: Envelope, report: Report, private_wings: WingList = ()
-) -> None:
+def examine_answers(ask: Ask, status_answer: Envelope, report: Report) -> RowsByWing | None:
+    """Gives the palace's wings, if they could be read."""
     status = _Status.model_validate(status_answer["results"][0])
     _report_hub(status.hub, report)
     _report_modes(status, report)
     # A read that is kept waiting by a write says nothing about the palace's health.
     report_error = report.warn if status.hub.busy else report.fail
     try:
-        _examine_wings(ask, status, private_wings, report)
+        rows = count_rows(ask)
     except (GatewayError, SetupError) as error:
         report_error("palace", str(error))
-        return
+        return None
+    _report_palace(rows, status, report)
     try:
         _examine_search(ask, report)
     except (GatewayError, SetupError) as error:
         report_error("embedder", str(error))
+    return rows
 
 
 def report_access(status_answer: Envelope, report: Report) -> None:
@@ -114,26 +115,22 @@ def _report_modes(status: _Status, report: Report) -> None:
         )
 
 
-def _examine_wings(ask: Ask, status: _Status, private_wings: WingList, report: Report) -> None:
+def count_rows(ask: Ask) -> RowsByWing:
     page = ask("wings", {})
     wings = list(page["results"])
     while cursor := page.get("next_cursor"):
         page = ask("wings", {"cursor": cursor})
         wings += page["results"]
-    if wings:
-        rows = sum(wing["count"] for wing in wings)
-        report.ok("palace", f"{len(wings)} wing{'s' * (len(wings) > 1)}, {rows:,} rows")
+    return {wing["wing"]: wing["count"] for wing in wings}
+
+
+def _report_palace(rows: RowsByWing, status: _Status, report: Report) -> None:
+    if rows:
+        report.ok("palace", f"{len(rows)} wing{'s' * (len(rows) > 1)}, {sum(rows.values()):,} rows")
     elif status.access and status.access.limited:
         report.warn("palace", "It has no wing that you may read. Check the names in your limits.")
     else:
         report.warn("palace", "It is empty. If it should not be, check the hub's --palace.")
-    for entry in private_wings:
-        if not any(covers((entry,), wing["wing"]) for wing in wings):
-            report.warn(
-                "private",
-                f"{entry} in GATEWAY_PRIVATE_WINGS matches no wing. If it is misspelt, the wing "
-                "that you meant is being served to everyone.",
-            )
 
 
 def _examine_search(ask: Ask, report: Report) -> None:

@@ -1,29 +1,23 @@
 """`doctor` on the primary: what `serve` would find."""
 
-import asyncio
 import platform
 import shlex
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
 
 from app import __version__
 from app.doctor.answers import examine_answers
+from app.doctor.asking import asking
 from app.doctor.environment import examine_environment
 from app.doctor.files import examine_files
 from app.doctor.report import Report
+from app.doctor.tokens import examine_tokens
+from app.doctor.wings import examine_privacy
 from app.extension.preflight import wrong_user
-from app.factory import hub_options, withholding_of
-from app.hub.connection import Hub
 from app.launch.discovery import default_palace, embeds_with_default_model, missing_model_files
 from app.launch.supervisor import require_core
-from app.logs import discard_logging
 from app.models.errors import GatewayError, SetupError
-from app.models.provenance import Provenance
-from app.modes.catalog import MODES
-from app.modes.mode import Delivery
-from app.modes.pipeline import Pipeline
 from app.serve import Locate, palace_to_serve, running_hub
 from app.settings import Settings
 
@@ -39,6 +33,7 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
     report.ok("settings", f"hosts {', '.join(host.name for host in settings.allowed_hosts)}")
     if settings.previous_token:
         report.warn("settings", "GATEWAY_PREVIOUS_TOKEN still opens the gateway. Unset it soon.")
+    examine_tokens(settings, report)
     # Before the hub is asked, because a full disk explains the failures that follow.
     palace = settings.palace or (None if settings.hub_url else default_palace())
     if palace and palace.is_dir():
@@ -50,22 +45,16 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
 
 
 def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
-    discard_logging()
-    hub = Hub(hub_options(settings, locate), observe=lambda *_: None)
-    pipeline = Pipeline(hub, withholding_of(settings, locate()))
-
-    def ask(mode: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        reply = runner.run(pipeline.answer(MODES[mode], arguments, Delivery(Provenance())))
-        return reply.envelope.model_dump()
-
-    with asyncio.Runner() as runner:
-        try:
-            runner.run(hub.is_ready())  # our first call is slow, and would look like a busy hub
-            examine_answers(ask, ask("status", {}), report, settings.private_wings)
-        except GatewayError as error:
-            report.fail("hub", f"{error.code}: {error.detail}")
-        finally:
-            runner.run(hub.close())
+    try:
+        with asking(settings, locate) as ask:
+            status = ask("status", {})
+            rows = examine_answers(ask, status, report)
+    except GatewayError as error:
+        report.fail("hub", f"{error.code}: {error.detail}")
+        return
+    if rows is not None:
+        is_extended = status["results"][0]["hub"]["extension"] is not None
+        examine_privacy(settings, rows, is_extended, report)
 
 
 def _examine_start(settings: Settings, report: Report) -> None:

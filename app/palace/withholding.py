@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from typing import Protocol
 
-from app.contract.facts import StoredFact
 from app.contract.records import StoredDrawer
+from app.contract.secrecy import Secrecy, Trace
 from app.palace.credentials import holds_credential
 
 # Shorter secrets, such as a hub token typed by hand, would match ordinary words.
@@ -15,10 +16,24 @@ _OPT_OUT = re.compile(r"[\s\ufeff]*+(?:> )?\[no-memory\][ \t]*+(?:[\r\n]|\Z)", r
 _FREE_TEXT_LABELS = ("source_file", "added_by", "agent", "topic")
 
 
+class Triple(Protocol):
+    """A fact, as the gateway or the hub holds it."""
+
+    @property
+    def subject(self) -> str: ...
+    @property
+    def predicate(self) -> str: ...
+    @property
+    def object(self) -> str: ...
+    @property
+    def source_file(self) -> str | None: ...
+
+
 class Withholding:
     def __init__(self, own_secrets: Iterable[str], *, enabled: bool) -> None:
         self._own_secrets = [text for text in own_secrets if len(text) >= MIN_OWN_SECRET_CHARS]
         self._enabled = enabled
+        self.secrecy = Secrecy(enabled, tuple(map(Trace.of, self._own_secrets)))
 
     def hides_drawer(self, drawer: StoredDrawer) -> bool:
         if self._enabled and _OPT_OUT.match(drawer.content):
@@ -26,7 +41,7 @@ class Withholding:
         labels = [drawer.wing, drawer.room, *filter(None, map(drawer.label, _FREE_TEXT_LABELS))]
         return self.hides(drawer.content) or self.hides("\n".join(labels))
 
-    def hides_fact(self, fact: StoredFact) -> bool:
+    def hides_fact(self, fact: Triple) -> bool:
         # Written as an assignment, so that a predicate such as has_password names its object.
         return self.hides(
             f"{fact.subject}\n{fact.predicate}: {fact.object}\n{fact.source_file or ''}"

@@ -96,3 +96,26 @@ def test_a_drawer_with_no_wing_goes_with_its_file(show):
     files = [["work"], ["home"], ["work", "home"], [], None]
     assert [shared.sees_drawer("", wings) for wings in files] == [True, False, False, show, False]
     assert [laptop.sees_drawer("", wings) for wings in files] == [False, True, False, False, False]
+
+
+@pytest.mark.parametrize("wing", ["sessions", "wing_api", ""])
+@pytest.mark.parametrize(
+    ("folder", "is_private"),
+    [
+        ("/home/kim/.claude/projects/-home-kim-Health---Fitness/", True),
+        ("/Users/kim/.claude/projects/-Users-kim-code-home/7f3a/subagents/", True),
+        ("/root/.claude/projects/-srv-home--claude-worktrees-fix/", True),
+        ("C:\\Users\\kim\\.claude\\projects\\C--Users-kim--rzte\\", True),
+        ("/home/kim/.claude/projects/-home-kim-billing/", False),
+        ("/home/home/.claude/projects/-home-home/", False),
+        ("/home/kim/.claude/projects/-home-kim-smarthome/", False),
+    ],
+)
+def test_a_transcript_in_a_wing_of_all_projects_goes_with_its_project(wing, folder, is_private):
+    private, drawer = (
+        ("Health & Fitness", "home", "Ärzte"),
+        (wing, ["sessions"], f"{folder}a.jsonl"),
+    )
+    assert Access(private_wings=private).sees_drawer(*drawer) != is_private
+    assert Access(("sessions", "wing_api"), None, private).sees_drawer(*drawer) != is_private
+    assert Access(("*",), None, private).sees_drawer(*drawer)
