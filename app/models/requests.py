@@ -8,12 +8,13 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 from pydantic_core import ErrorDetails
 
 from app.contract.clocks import Clock, Zone
+from app.contract.scope import FILTERS
 from app.models.dates import Moment
 from app.models.errors import InvalidRequest, quote
 from app.models.parameters import ANY_CASE, Name, View, When, Wings
@@ -127,19 +128,35 @@ class PagedRequest(Request):
         return repr([type(self).__name__, *(item for item in self if item[0] not in free)])
 
 
-class ScopedRequest(PagedRequest):
+_FILTER_FIELDS = {
+    by.name: (Name | None, Field(None, description=by.description))
+    for by in FILTERS
+    if by.description
+}
+
+if TYPE_CHECKING:  # mypy cannot see into a model that is made at run time
+
+    class _Filtered(PagedRequest):
+        wing: Wings = ()
+        room: str | None = None
+
+else:
+    _Filtered = create_model("_Filtered", __base__=PagedRequest, wing=(Wings, ()), **_FILTER_FIELDS)
+
+
+class ScopedRequest(_Filtered):
     """A request with the filters that say which drawers it is about."""
 
-    wing: Wings = ()
-    room: Name | None = Field(None, description="Only this room (topic).")
-    source_file: Name | None = Field(None, description="Only this file: its name or path.")
-    by_agent: Name | None = Field(None, description="Only what this agent wrote.")
-    by_device: Name | None = Field(None, description="Only what was written there.")
     since: When | None = Field(None, description="Inclusive: an ISO date or time, or 36h, 7d, 2w.")
     before: When | None = Field(None, description="Exclusive.")
     clock: Annotated[Clock, ANY_CASE] = Field(
         "filed", description="Go by when it was stored, first said or last edited."
     )
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """The values of those filters by name that are set."""
+        return {name: value for name in _FILTER_FIELDS if (value := getattr(self, name))}
 
     @model_validator(mode="after")
     def _range_is_not_empty(self) -> Self:

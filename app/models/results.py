@@ -192,6 +192,7 @@ class AccessStatus(BaseModel):
     token_wings: list[str] | None
     header_wings: list[str] | None
     unsourced_facts: Literal["shown", "hidden"]
+    token_id: str | None = Field(None, description="The id by which a device token is revoked.")
 
 
 class Status(BaseModel):

@@ -1,5 +1,7 @@
 """From a request's filters to the scope that readers take."""
 
+from dataclasses import replace
+
 from app.contract.scope import Scope
 from app.models.dates import window_between
 from app.models.envelope import NoticeCode
@@ -19,9 +21,8 @@ async def scope_of(request: ScopedRequest, context: Context) -> Scope | None:
             "The clocks were put back in this range, and the palace does not record which of the "
             "two hours a drawer is from. Drawers from both are included.",
         )
-    return Scope(
-        *found, window, request.clock, request.source_file, request.by_agent, request.by_device
-    )
+    wings, room = found
+    return replace(Scope(wings, window=window, clock=request.clock, **request.filters), room=room)
 
 
 def explain_empty_window(request: ScopedRequest, context: Context) -> None:

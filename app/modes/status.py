@@ -16,7 +16,11 @@ from app.models.results import AccessStatus, HubStatus, ModeSupport, Status
 from app.modes.mode import Answer, Context, Mode
 
 TRIAL_SHARE = 0.6  # of the request's time
-_FAILURES = (NoticeCode.EMBEDDER_UNAVAILABLE, NoticeCode.VECTOR_SEARCH_DISABLED)
+_FAILURES = (
+    NoticeCode.EMBEDDER_UNAVAILABLE,
+    NoticeCode.EMBEDDER_MISMATCH,
+    NoticeCode.VECTOR_SEARCH_DISABLED,
+)
 
 
 async def status(request: Request, context: Context) -> Answer:
@@ -37,7 +41,7 @@ async def status(request: Request, context: Context) -> Answer:
         busy=hub.is_busy,
         problems=list(dict.fromkeys(filter(None, [*problems, hub.mismatch()]))),
     )
-    access = _access_status(context.palace.access)
+    access = _access_status(context.palace.access, context.delivery.provenance.token_id)
     return Answer([Status(gateway_version=__version__, hub=hub_status, access=access, modes=modes)])
 
 
@@ -65,12 +69,13 @@ async def _failing_reads(context: Context) -> dict[Read, str]:
     return failures
 
 
-def _access_status(access: Access) -> AccessStatus:
+def _access_status(access: Access, token_id: str | None) -> AccessStatus:
     return AccessStatus(
         limited=access.is_limited,
         token_wings=None if access.token_wings is None else list(access.token_wings),
         header_wings=None if access.header_wings is None else list(access.header_wings),
         unsourced_facts="hidden" if access.hides_unsourced_facts else "shown",
+        token_id=token_id,
     )
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from app.contract.clocks import Window, stored_time
-from app.contract.records import DrawerSummary, StoredDrawer, file_name
+from app.contract.records import DrawerSummary, StoredDrawer, chunk_index, file_name
 from app.hub.readers.stock.listing import ANY_TIME, MAX_EXAMINED, Listed, Lister
 from app.hub.session import USE_EXTENSION, Session
 from app.models.envelope import NoticeCode
@@ -47,7 +47,9 @@ def _of_the_file(
 
     def place(entry: DrawerSummary) -> tuple[object, ...]:
         _, authored, _ = entry.rank("authored", session.zone)
-        return entry.number("chunk_index") or 0, authored, entry.rank("filed", session.zone)
+        # An edit that makes a mined drawer long renumbers it, but leaves its first line as it was.
+        line, part = entry.number("line_start") or 0, chunk_index(entry.metadata)
+        return line, part, authored, entry.rank("filed", session.zone)
 
     found: dict[str, DrawerSummary] = {drawer.drawer_id: drawer}
     for entry in listed:

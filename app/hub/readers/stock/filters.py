@@ -5,11 +5,11 @@ import re
 from pydantic import BaseModel
 
 from app.contract.clocks import Window
+from app.contract.paths import names_path, only_name
 from app.contract.records import NO_NAME, DrawerSummary, Taxonomy, file_name, path_parts
 from app.contract.scope import Scope
 from app.hub.session import USE_EXTENSION, Session
 from app.hub.tools import CoreTool
-from app.matching.forms import compose
 from app.models.envelope import NoticeCode
 
 MAX_WINGS_ASKED = 20
@@ -66,15 +66,18 @@ def may_tell_of_cut(scope: Scope, wing: str | None) -> bool:
 def has_file_name(scope: Scope, drawer: DrawerSummary) -> bool:
     """The core's listings give a file's name, but not its folders."""
     wanted, name = file_name(scope.source_file), file_name(drawer.label("source_file"))
-    return scope.source_file is None or (
-        bool(name) and compose(wanted or "") == compose(name or "")
-    )
+    return scope.source_file is None or names_path(wanted or "", name or "")
 
 
-def note_folders_ignored(session: Session, scope: Scope) -> None:
-    if len(path_parts(scope.source_file or "")) > 1:
-        session.caveats.note(
-            NoticeCode.UNSUPPORTED_BY_HUB,
-            f"This hub lists files without their folders, so only the name in source_file was "
-            f"compared. {USE_EXTENSION}",
-        )
+def can_tell_files(session: Session, scope: Scope) -> bool:
+    """Whether a listing can answer for `source_file`. Notes any part that it cannot compare."""
+    wanted, why = scope.source_file or "", "This hub lists files without their folders, so"
+    has_folder = len(path_parts(wanted)) > 1 or wanted.endswith(("/", "\\"))
+    if has_folder and only_name(wanted) is None:
+        message = f"{why} it cannot find those of one. {USE_EXTENSION}"
+        session.caveats.may_miss(NoticeCode.UNSUPPORTED_BY_HUB, message)
+        return False
+    if has_folder:
+        message = f"{why} only the name in source_file was compared. {USE_EXTENSION}"
+        session.caveats.note(NoticeCode.UNSUPPORTED_BY_HUB, message)
+    return True

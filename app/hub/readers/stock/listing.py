@@ -15,7 +15,7 @@ from app.contract.records import (
     replay_key,
     sha256_of,
 )
-from app.contract.scope import Filter, Scope
+from app.contract.scope import Scope
 from app.hub.readers.notices import note_unknown
 from app.hub.readers.stock import filters
 from app.hub.readers.stock.drawers import BATCH, fetch
@@ -99,6 +99,8 @@ class Lister:
 
     async def in_scope(self, scope: Scope) -> Walk:
         session, window = self._session, filters.window_for_core(scope)
+        if not filters.can_tell_files(session, scope):
+            return Walk([], is_whole=True)
         wings = await filters.wings_to_ask(session, scope)
         listed: list[Listed] = []
         is_whole = True
@@ -115,7 +117,6 @@ class Lister:
     async def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
         session = self._session
         listed, is_whole = await self.in_scope(scope)
-        filters.note_folders_ignored(session, scope)
         if not is_whole:
             session.caveats.may_miss(
                 NoticeCode.NOT_EXHAUSTIVE,
@@ -198,13 +199,9 @@ def _likeness(drawer: DrawerSummary, text: str) -> object:
     return key and (key, text[:PREVIEW_CHARS])
 
 
-def _unknown_filters(scope: Scope, drawers: list[Listed]) -> list[Filter]:
-    def has_author(only: Scope) -> bool:
-        return any(only.admits_author(d.label("added_by"), d.label("agent")) for d in drawers)
+def _unknown_filters(scope: Scope, drawers: list[Listed]) -> list[str]:
+    def passes(only: Scope) -> bool:
+        return any(only.admits(one, None) and filters.has_file_name(only, one) for one in drawers)
 
-    known: dict[Filter, bool] = {
-        "source_file": any(filters.has_file_name(scope, drawer) for drawer in drawers),
-        "by_agent": has_author(Scope(by_agent=scope.by_agent)),
-        "by_device": has_author(Scope(by_device=scope.by_device)),
-    }
-    return [name for name, is_known in known.items() if getattr(scope, name) and not is_known]
+    anyone = Scope()
+    return [by.name for by, wanted in scope.filters if not passes(anyone.narrowed(by, wanted))]
