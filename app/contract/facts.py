@@ -1,14 +1,12 @@
-"""Facts of the knowledge graph: their order, when they hold, and which ones a query asks for.
+"""Facts of the knowledge graph: their order, when they hold, and which ones a query asks for."""
 
-The graph stores times as ISO 8601 text in UTC, which sorts as time does, so they stay text here.
-"""
-
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -17,9 +15,29 @@ from app.contract.wings import Access
 Direction = Literal["outgoing", "incoming", "both"]
 FactState = Literal["current", "past", "future"]
 FactKey = tuple[str, str, str, str, str]  # start, subject, predicate, object, end
+FactPosition = tuple[int, FactKey]  # a rank and a key: facts come in ascending order of these
+Place = tuple[str, str, str]  # a drawer's wing, room and id
 
 AFTER_ALL_TIMES = "~"  # sorts after every digit, and after the T before a time of day
-_FIRST_INSTANT = "0000-01-01T00:00:00"
+NEVER = 99999999999999  # later than every time that `_first_second` gives
+
+_NOT_A_DIGIT = re.compile(r"[^0-9]")
+_YEAR_ZERO = "00000101000000"
+
+
+class Statement(Protocol):
+    """What tells one fact from another. Facts that are equal in all of this are copies."""
+
+    @property
+    def subject(self) -> str: ...
+    @property
+    def predicate(self) -> str: ...
+    @property
+    def object(self) -> str: ...
+    @property
+    def valid_from(self) -> str | None: ...
+    @property
+    def valid_to(self) -> str | None: ...
 
 
 class StoredFact(BaseModel):
@@ -31,26 +49,42 @@ class StoredFact(BaseModel):
     confidence: float | None = None
     source_file: str | None = None
     source_drawer_id: str | None = None
-    source_wing: str | None = None  # looked up only for a caller with limits
     copies: int = 1
+    hops: int = 1  # from the entity that was asked about
+    superseded_by: "StoredSuccessor | None" = None
+    successor_hidden: bool = False  # a fact with no source, which the caller may not see, follows
 
     @property
     def key(self) -> FactKey:
-        return fact_key(self.subject, self.predicate, self.object, self.valid_from, self.valid_to)
+        return fact_key(self)
 
 
-def fact_key(
-    subject: str, predicate: str, object: str, valid_from: str | None, valid_to: str | None
-) -> FactKey:
-    """Equal for copies of a fact. Ascending order is oldest first, with undated facts last."""
-    start = AFTER_ALL_TIMES if valid_from is None else valid_from
-    end = AFTER_ALL_TIMES if valid_to is None else valid_to
-    return start, subject, predicate, object, end
+class StoredSuccessor(BaseModel):
+    """The fact that took the place of one that has ended."""
+
+    fact: StoredFact
+    evidence: Place | None = None
+
+
+def fact_key(fact: Statement) -> FactKey:
+    """Ascending keys put the oldest fact first, and undated facts last."""
+    start = AFTER_ALL_TIMES if fact.valid_from is None else fact.valid_from
+    end = AFTER_ALL_TIMES if fact.valid_to is None else fact.valid_to
+    return start, fact.subject, fact.predicate, fact.object, end
+
+
+def identity(fact: Statement) -> FactKey:
+    """The fact as the core would store it, however a caller has spelled it."""
+    start, end = (
+        (stamp or "").replace("+00:00", "Z") for stamp in (fact.valid_from, fact.valid_to)
+    )
+    predicate = fact.predicate.lower().replace(" ", "_")
+    return start, entity_id(fact.subject), predicate, entity_id(fact.object), end
 
 
 def fold_copies(ordered: Iterable[StoredFact]) -> Iterator[StoredFact]:
-    """Of each run of equal facts the first, with their number as its `copies`."""
-    for _, run in groupby(ordered, key=lambda fact: fact.key):
+    """Merge consecutive equal facts into the first, and set its `copies`."""
+    for _, run in groupby(ordered, key=fact_key):
         first, *later = run
         first.copies = 1 + len(later)
         yield first
@@ -61,24 +95,59 @@ def entity_id(name: str) -> str:
     return name.lower().replace(" ", "_").replace("'", "")
 
 
+class Times(NamedTuple):
+    """A fact's dates as numbers, such as 20260314093000 in UTC. A date with no time of day covers
+    that whole day, so each has a first and a last second.
+
+    The fields may also be arrays with an entry for each fact. The rules below use `&` and `|` so
+    that they work on both.
+    """
+
+    start: Any
+    start_last: Any
+    end_first: Any
+    end: Any  # as in the core, an end date includes its day, and an end instant is excluded
+
+    @classmethod
+    def of(cls, valid_from: str | None, valid_to: str | None) -> "Times":
+        start = _seconds(valid_from) if valid_from else (0, -1)
+        return cls(*start, *(_seconds(valid_to) if valid_to else (NEVER, NEVER)))
+
+    def hold_at(self, now: int) -> Any:
+        return (self.start <= now) & (self.end > now)
+
+    def state(self, now: int) -> FactState:
+        return "future" if self.start > now else "current" if self.end > now else "past"
+
+
 @dataclass(frozen=True)
 class Period:
-    """Time from `since` up to `before`."""
+    """Time from `since` up to `before`, in UTC and ISO 8601."""
 
     since: str = ""
     before: str = AFTER_ALL_TIMES
 
-    def ends_before(self, valid_from: str | None) -> bool:
-        return _start(valid_from) >= self.before
+    @cached_property
+    def _bounds(self) -> tuple[int, int]:
+        if self.before == AFTER_ALL_TIMES:
+            return _first_second(self.since), NEVER
+        # Facts are stamped in whole seconds, so part of a second counts as all of it.
+        return _first_second(self.since), _first_second(self.before) + ("." in self.before)
 
-    def overlaps(self, valid_from: str | None, valid_to: str | None) -> bool:
-        return not self.ends_before(valid_from) and _end(valid_to) > self.since
+    def ends_before(self, times: Times) -> Any:
+        return times.start >= self._bounds[1]
 
-    def holds(self, stamp: str | None) -> bool:
-        """A date with no time of day is in the period if any part of that day is."""
-        if not stamp or self.ends_before(stamp):
-            return False
-        return _end(stamp) >= self.since
+    def overlaps(self, times: Times) -> Any:
+        since, before = self._bounds
+        return (times.start < before) & (times.end > since)
+
+    def holds_start(self, times: Times) -> Any:
+        since, before = self._bounds
+        return (times.start < before) & (times.start_last >= since)
+
+    def holds_end(self, times: Times) -> Any:
+        since, before = self._bounds
+        return (times.end_first < before) & (times.end >= since)
 
 
 @dataclass(frozen=True)
@@ -87,41 +156,54 @@ class FactQuery:
     direction: Direction = "both"
     period: Period = Period()
     only_changes: bool = False  # facts that began or ended in the period, not all that held in it
+    depth: int = 1
+    order: Literal["newest", "oldest"] | None = None
+    evidence: str | None = None  # the id of a drawer: only the facts that came from it
     access: Access = Access()  # noqa: RUF009 - frozen
 
     @cached_property
     def entity_ids(self) -> frozenset[str]:
         return frozenset(map(entity_id, self.entities))
 
-    def admits(self, fact: StoredFact) -> bool:
-        if self.only_changes:
-            in_time = self.period.holds(fact.valid_from) or self.period.holds(fact.valid_to)
-        else:
-            in_time = self.period.overlaps(fact.valid_from, fact.valid_to)
-        return in_time and self._is_about(fact) and self.access.sees_fact(fact.source_wing)
+    @property
+    def is_in_key_order(self) -> bool:
+        return self.order is None or (self.order == "oldest" and not self.only_changes)
 
-    def _is_about(self, fact: StoredFact) -> bool:
-        return (
-            not self.entities
-            or (self.direction != "incoming" and entity_id(fact.subject) in self.entity_ids)
-            or (self.direction != "outgoing" and entity_id(fact.object) in self.entity_ids)
-        )
+    def in_time(self, times: Times) -> Any:
+        if self.only_changes:
+            return self.period.holds_start(times) | self.period.holds_end(times)
+        return self.period.overlaps(times)
+
+    def rank(self, times: Times, hops: Any) -> Any:
+        """What orders facts before their keys do: their hops, or else the time that `order` goes
+        by. For changes, that is the latest change within the period."""
+        if self.is_in_key_order:
+            return hops
+        time = times.start
+        if self.only_changes:
+            time = time + self.period.holds_end(times) * (times.end_first - times.start)
+        return -time if self.order == "newest" else time
+
+    def position(self, fact: StoredFact) -> FactPosition:
+        return self.rank(Times.of(fact.valid_from, fact.valid_to), fact.hops), fact.key
 
 
 def fact_state(valid_from: str | None, valid_to: str | None, now: datetime) -> FactState:
-    clock = now.astimezone(UTC).replace(tzinfo=None).isoformat()
-    if _start(valid_from) > clock:
-        return "future"
-    return "current" if _end(valid_to) > clock else "past"
+    return Times.of(valid_from, valid_to).state(as_number(now))
 
 
-def _start(valid_from: str | None) -> str:
-    given = (valid_from or "")[: len(_FIRST_INSTANT)]
-    return given + _FIRST_INSTANT[len(given) :]
+def as_number(moment: datetime) -> int:
+    """As `Times` has it."""
+    return _first_second(moment.astimezone(UTC).isoformat())
 
 
-def _end(valid_to: str | None) -> str:
-    """The core's rule: an end date includes its day, and an end instant is excluded."""
-    if valid_to and "T" in valid_to:
-        return valid_to[: len(_FIRST_INSTANT)]
-    return (valid_to or "") + AFTER_ALL_TIMES
+@lru_cache(maxsize=16_384)
+def _seconds(stamp: str) -> tuple[int, int]:
+    """The first and the last second of a stamp. Older cores also stored months and years."""
+    digits = _NOT_A_DIGIT.sub("", stamp)[: len(_YEAR_ZERO)]
+    return _first_second(digits), int(digits.ljust(len(_YEAR_ZERO), "0" if "T" in stamp else "9"))
+
+
+def _first_second(stamp: str) -> int:
+    digits = _NOT_A_DIGIT.sub("", stamp)[: len(_YEAR_ZERO)]
+    return int(digits + _YEAR_ZERO[len(digits) :])

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from app.contract.clocks import CLOCK_KEYS, Clock, Zone, stored_time, ticks
+from app.contract.facts import StoredSuccessor
 from app.contract.wings import caseless
 
 DIARY_ROOM = "diary"
@@ -157,6 +158,8 @@ class StoredDrawer(DrawerSummary):
     parts: int | None = None
     short_path: str | None = None
     cited_by: Citations | None = None
+    superseded_by: StoredSuccessor | None = None
+    successor_hidden: bool = False  # as on a `StoredFact`
 
 
 class Found(NamedTuple):

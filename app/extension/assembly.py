@@ -6,16 +6,15 @@ import threading
 from contextlib import suppress
 
 from app import __version__
-from app.contract import drawer_tools, graph_tools, search_tools, tools
+from app.contract import drawer_tools, search_tools, tools
 from app.contract.tools import Fault, Feature
 from app.extension.core.embedder import QueryEmbedder
 from app.extension.core.server import NEEDS, CoreServer, missing_name
 from app.extension.faults import Failure
+from app.extension.graph.reads import Graph
 from app.extension.index.owner import Index
 from app.extension.index.snapshot import Loading, Off, Ready
-from app.extension.reads.citations import CitationIndex
 from app.extension.reads.drawers import Drawers
-from app.extension.reads.facts import Facts
 from app.extension.reads.outline import outline
 from app.extension.reads.search import Search
 from app.extension.reads.verbatim import Verbatim
@@ -41,9 +40,10 @@ class Extension:
         storage = storage_of(core)
         self._index = index = Index(storage, core.writes, index_memory_mb * 1_000_000)
         self._embedder = QueryEmbedder(storage)
+        has_graph = Feature.FACTS in self._features
+        self._graph = Graph(core, index.catalog, storage) if has_graph else None
 
-        citations = CitationIndex(core) if Feature.FACTS in self._features else None
-        drawers = Drawers(storage, index, citations)
+        drawers = Drawers(storage, index, self._graph)
         toolbox.add(drawer_tools.COUNTS, drawers.counts)
         toolbox.add(drawer_tools.FETCH, drawers.fetch)
         toolbox.add(drawer_tools.NEWEST, drawers.newest)
@@ -53,9 +53,8 @@ class Extension:
         toolbox.add(drawer_tools.TUNNELS, lambda _: drawer_tools.Tunnels(tunnels=core.tunnels()))
         toolbox.add(search_tools.SURVEY, lambda asked: outline(index.catalog(), asked))
         toolbox.add(search_tools.SEARCH, Search(drawers, index, self._embedder).rank)
-        facts = Facts(core, index.catalog)
-        toolbox.add(graph_tools.FACTS, facts.page)
-        toolbox.add(graph_tools.ENTITY, facts.entity)
+        if self._graph:
+            self._graph.add_tools(toolbox)
 
     def start(self) -> None:
         """Returns when the port may open. A large palace goes on loading after that."""
@@ -84,6 +83,8 @@ class Extension:
     def _warm_up(self) -> None:
         self._embedder.start("warm up", self._index.loads)
         Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
+        if self._graph:
+            self._graph.warm_up()
 
     def _faults(self) -> list[Fault]:
         with suppress(OSError):

@@ -29,8 +29,10 @@ class EntityRequest(PagedRequest):
 
 async def entity(request: EntityRequest, context: Context) -> Answer:
     period = period_at(request.as_of) if request.as_of else Period()
-    query = FactQuery((request.entity,), request.direction, period)
-    return await page_of_facts(request, context, query, request.limit, depth=request.depth)
+    query = FactQuery((request.entity,), request.direction, period, depth=request.depth or 1)
+    return await page_of_facts(
+        request, context, query, request.limit, with_hops=bool(request.depth)
+    )
 
 
 ENTITY = Mode(

@@ -7,8 +7,6 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from app.contract.facts import FactQuery, StoredFact, entity_id
-from app.contract.graph_tools import MAX_FACTS_PER_CALL
 from app.contract.records import sha256_of
 from app.contract.scope import Scope
 from app.contract.wings import plain_name
@@ -105,18 +103,9 @@ async def _held_drawers(items: tuple[DrawerItem, ...], context: Context) -> list
 
 
 async def _held_facts(items: tuple[FactItem, ...], context: Context) -> list[Holding]:
-    query = FactQuery(tuple(dict.fromkeys(item.subject for item in items)), "outgoing")
-    stream = context.palace.graph.facts(query, None, MAX_FACTS_PER_CALL)
-    stored = {_identity(fact) async for fact in stream}
+    held = await context.palace.graph.holds(items)
     not_found = False if context.caveats.complete else None
-    return [Holding(held=_identity(item) in stored or not_found) for item in items]
-
-
-def _identity(fact: FactItem | StoredFact) -> tuple[str, ...]:
-    """Spelled as the core spells a fact that it stores."""
-    dates = ((date or "").replace("+00:00", "Z") for date in (fact.valid_from, fact.valid_to))
-    predicate = fact.predicate.lower().replace(" ", "_")
-    return entity_id(fact.subject), predicate, entity_id(fact.object), *dates
+    return [Holding(held=is_held or not_found) for is_held in held]
 
 
 HOLDS = Mode(

@@ -1,13 +1,15 @@
 """From drawers and facts as the hub stores them to results as callers get them."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from app.contract.clocks import Clock, Zone, stored_time
-from app.contract.facts import StoredFact, fact_state
+from app.contract.facts import StoredFact, StoredSuccessor, fact_state
 from app.contract.records import StoredDrawer, author_of, file_name, sha256_of
 from app.models.dates import in_zone
 from app.models.refs import make_ref
-from app.models.results import Drawer, Evidence, Fact, Source
+from app.models.results import Drawer, Evidence, Fact, Source, Successor
+
+_KEYS_OF_MINED_TEXT = frozenset({"ingest_mode", "line_start", "source_mtime"})
 
 
 def ref_of(stored: StoredDrawer) -> str:
@@ -21,6 +23,7 @@ def present_drawer(stored: StoredDrawer, zone: Zone) -> Drawer:
         sha256=sha256_of(stored.content),
         copies=stored.copies,
         cited_by=stored.cited_by,
+        superseded_by=stored.superseded_by and _successor(stored.superseded_by),
         source=_source(stored, zone),
     )
 
@@ -37,7 +40,7 @@ def present_evidence(stored: StoredDrawer, zone: Zone, *, with_text: bool) -> Ev
 
 
 def present_fact(
-    fact: StoredFact, evidence: Evidence | None, hops: int | None, now: datetime
+    fact: StoredFact, evidence: Evidence | None, now: datetime, *, with_hops: bool
 ) -> Fact:
     return Fact(
         subject=fact.subject,
@@ -49,8 +52,22 @@ def present_fact(
         confidence=fact.confidence,
         source_file=file_name(fact.source_file),
         copies=fact.copies,
-        hops=hops,
+        hops=fact.hops if with_hops else None,
+        superseded_by=fact.superseded_by and _successor(fact.superseded_by),
         evidence=evidence,
+    )
+
+
+def _successor(stored: StoredSuccessor) -> Successor:
+    fact = stored.fact
+    return Successor(
+        subject=fact.subject,
+        predicate=fact.predicate,
+        object=fact.object,
+        valid_from=fact.valid_from or None,
+        valid_to=fact.valid_to or None,
+        state=fact_state(fact.valid_from, fact.valid_to, datetime.now(UTC)),
+        ref=make_ref(*stored.evidence) if stored.evidence else None,
     )
 
 
@@ -70,11 +87,18 @@ def _source(stored: StoredDrawer, zone: Zone) -> Source:
         agent=author.agent,
         origin_device=author.device,
         filed_at=_time(stored, "filed", zone),
-        authored_at=_time(stored, "authored", zone),
+        authored_at=_authored_at(stored, zone),
         modified_at=_time(stored, "modified", zone),
         content_date=stored.label("content_date"),
         topic=stored.label("topic"),
     )
+
+
+def _authored_at(stored: StoredDrawer, zone: Zone) -> datetime | None:
+    """A mined text that has no date of its own was written at some unknown time before that."""
+    authored = _time(stored, "authored", zone)
+    is_mined = not _KEYS_OF_MINED_TEXT.isdisjoint(stored.metadata)
+    return None if is_mined and authored == _time(stored, "filed", zone) else authored
 
 
 def _time(stored: StoredDrawer, clock: Clock, zone: Zone) -> datetime | None:

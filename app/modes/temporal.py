@@ -8,11 +8,12 @@ from app.contract.facts import FactQuery
 from app.hub.readers.interface import Read
 from app.models.dates import Moment, period_between
 from app.models.envelope import Envelope
-from app.models.parameters import ANY_CASE, Limit, Offset, ShortName
+from app.models.parameters import ANY_CASE, DrawerId, Limit, Offset, ShortName
 from app.models.requests import ScopedRequest
 from app.models.results import Drawer, Fact
 from app.modes import drawers, facts
 from app.modes.mode import Answer, Context, Mode
+from app.modes.recall import fetch_or_explain
 
 _DRAWER_FILTERS = ("source_file", "by_agent", "by_device")
 
@@ -25,14 +26,18 @@ class TemporalRequest(ScopedRequest):
     only: Annotated[Literal["changes"], ANY_CASE] | None = Field(
         None, description="Facts that began or ended in the range."
     )
+    ref: DrawerId | None = Field(None, description="Only facts that came from this drawer.")
+    order: Annotated[Literal["newest", "oldest"], ANY_CASE] | None = Field(
+        None, description="With only=changes, by when each changed."
+    )
     limit: Limit | None = None
     offset: Offset = 0
 
     @model_validator(mode="after")
     def _filters_suit_the_kind(self) -> Self:
         if self.kind == "drawers":
-            if self.entity:
-                raise ValueError("entity does not apply to drawers: use kind=facts, or drop it")
+            if name := next((name for name in ("entity", "ref") if getattr(self, name)), None):
+                raise ValueError(f"{name} does not apply to drawers: use kind=facts, or drop it")
             if self.only:
                 raise ValueError("only does not apply to drawers: use clock=modified instead")
         elif self.wing or self.room:
@@ -40,7 +45,10 @@ class TemporalRequest(ScopedRequest):
         elif name := next((name for name in _DRAWER_FILTERS if getattr(self, name)), None):
             raise ValueError(f"{name} does not apply to facts: add kind=drawers, or drop it")
         elif self.clock != "filed":
-            raise ValueError("clock does not apply to facts: add kind=drawers, or use only=changes")
+            raise ValueError(
+                "clock does not apply to facts, which go by when they were true and not by when "
+                "they were written: add kind=drawers, or use only=changes"
+            )
         return self
 
     def _in_order(self, since: Moment, before: Moment) -> bool:
@@ -53,10 +61,13 @@ async def temporal(request: TemporalRequest, context: Context) -> Answer:
     if request.kind == "drawers":
         limit = request.limit or drawers.DEFAULT_LIMIT
         return await drawers.list_drawers(request, context, limit, request.offset)
+    sources = await fetch_or_explain((request.ref,), context) if request.ref else None
     query = FactQuery(
         entities=(request.entity,) if request.entity else (),
         period=period_between(request.since, request.before),
         only_changes=request.only == "changes",
+        order=request.order,
+        evidence=sources[0].drawer_id if sources else None,
     )
     limit = request.limit or facts.DEFAULT_LIMIT
     return await facts.page_of_facts(request, context, query, limit, offset=request.offset)

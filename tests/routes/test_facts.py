@@ -115,3 +115,34 @@ def test_the_whole_timeline_is_the_same_with_and_without_the_extension(stock, ex
 def test_an_entity_typed_with_a_decomposed_accent(gateway):
     answer = gateway.ask("entity", entity="zoe\u0308")
     assert (triples(answer["results"]), codes(answer)) == ([("Zoë", "visited", "Tromsø")], [])
+
+
+@pytest.mark.parametrize(
+    ("mode", "asked"),
+    [
+        ("temporal", {"order": "newest", "before": "2020-01-05"}),
+        ("temporal", {"order": "newest", "only": "changes", "before": "2019-12-01"}),
+        ("entity", {"entity": "Marta Kowal", "depth": 3}),
+        ("count", {"kind": "facts", "group_by": "year,predicate"}),
+        ("count", {"kind": "facts", "group_by": "entity", "any": ["son 24", "pelican"]}),
+    ],
+)
+def test_a_stock_hub_gives_the_same_but_for_sources(stock, extended, mode, asked):
+    no_sources = dict.fromkeys(("source_file", "evidence", "files", "example"))
+    plain, full = (
+        [result | no_sources for result in rig.gateway.every(mode, **asked, limit=4)]
+        for rig in (stock, extended)
+    )
+    assert plain == full and len(full) > 3
+
+
+def test_a_search_comes_with_the_current_facts_that_it_names(gateway):
+    answer = gateway.ask("semantic", query="who owns svc?", limit=1)
+    assert triples(answer["facts"]) == [OWNER, ("svc", "status", "deprecated")]
+    assert triples(gateway.ask("semantic", query="ask Marta Kowal", limit=1)["facts"]) == [OWNER]
+
+
+def test_a_stock_hub_cannot_list_the_facts_of_a_drawer(stock):
+    answer = stock.gateway.ask("temporal", ref=stock.ids["redis"])
+    assert (answer["results"], answer["complete"]) == ([], False)
+    assert codes(answer) == ["unsupported_by_hub"]

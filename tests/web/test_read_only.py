@@ -15,7 +15,7 @@ READS = {
     *("mempalace_kg_query", "mempalace_kg_timeline", "mempalace_list_tunnels", "ping"),
     *("gateway_counts", "gateway_fetch", "gateway_list", "gateway_match", "gateway_rank"),
     *("gateway_survey", "gateway_siblings", "gateway_holders", "gateway_graph", "gateway_entity"),
-    "gateway_tunnels",
+    *("gateway_tunnels", "gateway_named_facts", "gateway_held_facts", "gateway_count_facts"),
 }
 
 

@@ -11,6 +11,7 @@ from app.contract.records import Found, Rank, StoredDrawer, fingerprint_of
 from app.contract.scope import Scope
 from app.contract.wings import Access
 from app.extension import pace
+from app.extension.graph.reads import Graph
 from app.extension.index.catalog import Catalog
 from app.extension.index.files import places_in_file, short_path, wings_of_file
 from app.extension.index.owner import Index
@@ -23,7 +24,6 @@ from app.extension.index.selection import (
     with_equal_text,
     without_replays,
 )
-from app.extension.reads.citations import CitationIndex
 from app.extension.storage.rows import Storage, batches
 
 MAX_REPLY_CHARS = 1_500_000
@@ -37,7 +37,7 @@ class Drawers:
 
     storage: Storage
     index: Index
-    citations: CitationIndex | None
+    graph: Graph | None
 
     def counts(self, _: tools.Arguments) -> drawer_tools.Counts:
         return drawer_tools.Counts(taxonomy=taxonomy(self.index.catalog(), Access()))
@@ -49,7 +49,7 @@ class Drawers:
         catalog = self.index.catalog()
         slots = [catalog.first_slot(wanted) for wanted in asked.ids]
         ids = ["" if slot is None else catalog.drawer_ids[slot] for slot in slots]
-        loaded, answered = self.load(catalog, ids)
+        loaded, answered = self.load(catalog, ids, access=asked.access)
         pairs = zip(asked.ids[:answered], ids, strict=False)
         drawers = {wanted: loaded[found] for wanted, found in pairs if found in loaded}
         return drawer_tools.Fetched(drawers=drawers, answered=answered)
@@ -98,9 +98,16 @@ class Drawers:
         )
 
     def load(
-        self, catalog: Catalog, ids: Sequence[str], scope: Scope | None = None
+        self,
+        catalog: Catalog,
+        ids: Sequence[str],
+        scope: Scope | None = None,
+        access: Access | None = None,
     ) -> tuple[dict[str, StoredDrawer], int]:
-        """Whole drawers for as many of the ids as one reply holds, and how many ids that was."""
+        """Whole drawers for as many of the ids as one reply holds, and how many ids that was.
+
+        `access` gives the caller's limits where there is no scope to hold them.
+        """
         taken = _how_many_fit(catalog, ids)
         loaded: dict[str, StoredDrawer] = {}
         for batch in batches(list(filter(None, ids[:taken])), DRAWERS_PER_READ):
@@ -111,10 +118,8 @@ class Drawers:
                 # Checked again, since a drawer may have been moved since it was chosen.
                 if not scope or scope.admits(drawer, zone=None):
                     loaded[drawer.drawer_id] = drawer
-        if self.citations and loaded:
-            names = {i: {i, *(catalog.row_ids[at] for at in catalog.slots_of(i))} for i in loaded}
-            for drawer_id, cited_by in self.citations.count(names).items():
-                loaded[drawer_id].cited_by = cited_by
+        if self.graph and loaded and (limits := scope.access if scope else access):
+            self.graph.annotate(catalog, loaded.values(), limits)
         return loaded, taken
 
 

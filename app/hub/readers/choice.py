@@ -8,8 +8,9 @@ from app.contract.wings import Access
 from app.hub import failures
 from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
-from app.hub.readers.graph import ExtendedGraph, GraphReader, StockGraph
+from app.hub.readers.graph import ExtendedGraph, GraphReader
 from app.hub.readers.interface import Read, Reader
+from app.hub.readers.stock.graph import StockGraph
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
 from app.models.envelope import NoticeCode

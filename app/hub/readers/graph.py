@@ -1,27 +1,53 @@
-"""Reads of the knowledge graph, through the extension's tools or the core's."""
+"""What a reader of the knowledge graph does, and the one that uses the extension's tools."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from app.contract import graph_tools
-from app.contract.facts import FactKey, FactQuery, StoredFact
-from app.contract.graph_tools import EntityLookup
+from app.contract.facts import FactPosition, FactQuery, Statement, StoredFact, identity
+from app.contract.graph_tools import EntityLookup, FactCount
+from app.contract.tally import Tally
+from app.contract.tools import ArgumentsT, Tool
 from app.contract.wings import Access
 from app.hub.lanes import Work
-from app.hub.readers.stock import facts
+from app.hub.readers.stock.facts import MayServe
 from app.hub.session import Session
+from app.models.envelope import NoticeCode
 
-SPARE = 2  # asked for beyond what is wanted, so that a withheld fact rarely costs a second call
+ReplyT = TypeVar("ReplyT", bound=graph_tools.GraphReply)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Which part of a query's facts to read."""
+
+    after: FactPosition | None
+    skip: int
+    wanted: int  # a guess at how many will be taken
 
 
 class GraphReader(Protocol):
-    def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
-    ) -> AsyncIterator[StoredFact]:
-        """In key order, with copies folded. May include some that the query does not admit."""
+    """Each method answers as if the facts that the caller may not see did not exist. The extension
+    knows those from `access`, and the stock reader asks `may_serve`."""
 
-    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup: ...
+    def facts(
+        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
+    ) -> AsyncIterator[StoredFact]:
+        """In the order of `query.position`, with copies folded."""
+
+    async def look_up_entity(
+        self, entity: str, access: Access, may_serve: MayServe
+    ) -> EntityLookup: ...
+
+    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
+        """A few current facts about the entities that the text names."""
+
+    async def holds(
+        self, items: Sequence[Statement], access: Access, may_serve: MayServe
+    ) -> list[bool]: ...
+
+    async def count(self, asked: FactCount, may_serve: MayServe) -> Tally: ...
 
 
 @dataclass
@@ -29,39 +55,42 @@ class ExtendedGraph:
     _session: Session
 
     async def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
+        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
     ) -> AsyncIterator[StoredFact]:
-        def next_page() -> graph_tools.Facts:
-            limit = min(wanted + SPARE, graph_tools.MAX_FACTS_PER_CALL)
-            return graph_tools.Facts(query=query, after=after, limit=limit)
-
+        limit = min(stretch.wanted, graph_tools.MAX_FACTS_PER_CALL)
+        asked = graph_tools.Facts(query=query, after=stretch.after, skip=stretch.skip, limit=limit)
         while True:
-            page = await self._session.call_extension(graph_tools.FACTS, Work.GRAPH, next_page)
-            for fact in page.facts:
+            page = await self._call(graph_tools.FACTS, asked)
+            for fact in filter(may_serve, page.facts):
                 yield fact
             if not page.more:
                 return
-            after, wanted = page.facts[-1].key, wanted * 4
+            asked.after, asked.skip = query.position(page.facts[-1]), 0
 
-    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup:
-        return await self._session.call_extension(
-            graph_tools.ENTITY, Work.GRAPH, lambda: graph_tools.Entity(name=entity, access=access)
-        )
+    async def look_up_entity(
+        self, entity: str, access: Access, may_serve: MayServe
+    ) -> EntityLookup:
+        return await self._call(graph_tools.ENTITY, graph_tools.Text(text=entity, access=access))
 
+    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
+        asked = graph_tools.Text(text=text, access=access)
+        return (await self._call(graph_tools.NAMED, asked)).facts
 
-@dataclass
-class StockGraph:
-    _session: Session
+    async def holds(
+        self, items: Sequence[Statement], access: Access, may_serve: MayServe
+    ) -> list[bool]:
+        asked = graph_tools.Identities(identities=list(map(identity, items)), access=access)
+        return (await self._call(graph_tools.HELD, asked)).held
 
-    async def facts(
-        self, query: FactQuery, after: FactKey | None, wanted: int
-    ) -> AsyncIterator[StoredFact]:
-        if not query.access.hides_unsourced_facts:  # the core's tools give no fact its source
-            async for fact in facts.facts(self._session, query, after):
-                if after is None or fact.key > after:
-                    yield fact
+    async def count(self, asked: FactCount, may_serve: MayServe) -> Tally:
+        return (await self._call(graph_tools.COUNT, asked)).tally
 
-    async def look_up_entity(self, entity: str, access: Access) -> EntityLookup:
-        if access.hides_unsourced_facts:
-            return EntityLookup(known=False)
-        return await facts.look_up_entity(self._session, entity)
+    async def _call(self, tool: Tool[ArgumentsT, ReplyT], asked: ArgumentsT) -> ReplyT:
+        reply = await self._session.call_extension(tool, Work.GRAPH, lambda: asked)
+        if reply.wings_unknown:
+            self._session.caveats.degrade(
+                NoticeCode.NOT_EXHAUSTIVE,
+                "The hub is still reading which wing each drawer is in. Your wings are limited, so "
+                "some facts are left out until it has finished. Try again shortly.",
+            )
+        return reply

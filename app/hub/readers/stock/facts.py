@@ -1,6 +1,6 @@
 """Facts, from a graph whose timeline has no date range and whose tools drop sources."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import Any
 
 from pydantic import BaseModel
@@ -9,18 +9,22 @@ from app.contract.facts import (
     AFTER_ALL_TIMES,
     FactKey,
     FactQuery,
-    Period,
     StoredFact,
+    Times,
     entity_id,
     fold_copies,
 )
 from app.contract.graph_tools import EntityLookup
-from app.hub.session import USE_EXTENSION, Session
+from app.hub.session import USE_EXTENSION, Session, together
 from app.hub.tools import CoreTool
-from app.matching.names import MAX_SIMILAR, similar_entities
+from app.matching.names import MAX_SIMILAR, likely_names, similarities
 from app.models.envelope import NoticeCode
 
 PAGE = 100
+MAX_NAME_CHARS = 128  # the core refuses a longer one
+MAX_NAMES_TRIED = 6  # each is a call to the hub, with every search
+
+MayServe = Callable[[StoredFact], bool]
 
 
 class _Sided(StoredFact):
@@ -41,6 +45,7 @@ class _Timeline(BaseModel):
 async def facts(
     session: Session, query: FactQuery, after: FactKey | None
 ) -> AsyncIterator[StoredFact]:
+    """In key order, with copies folded. Some may be outside the query, or not after `after`."""
     if query.entities:
         first, *others = query.entities
         found = {fact.key: fact for fact in _folded(await _about(session, first))}
@@ -53,7 +58,7 @@ async def facts(
         return
     # The hub orders by start alone, so each run with one start is put in order here.
     run: list[StoredFact] = []
-    async for fact in _timeline(session, query.period, after[0] if after else ""):
+    async for fact in _timeline(session, query, after[0] if after else ""):
         if run and fact.valid_from != run[0].valid_from:
             for folded in _folded(run):
                 yield folded
@@ -63,19 +68,27 @@ async def facts(
         yield folded
 
 
-async def look_up_entity(session: Session, entity: str) -> EntityLookup:
+async def about_likely_names(session: Session, text: str) -> list[StoredFact]:
+    """No tool lists entities, so this tries the words of the text that could be a name."""
+    names = [name for name in likely_names(text) if len(name) <= MAX_NAME_CHARS]
+    found = await together(_about(session, name) for name in names[:MAX_NAMES_TRIED])
+    return list({fact.key: fact for about in found for fact in _folded(about)}.values())
+
+
+async def look_up_entity(session: Session, entity: str, may_serve: MayServe) -> EntityLookup:
     reply = await session.call_core(CoreTool.KG_QUERY, _Query, entity=entity)
     substituted = entity_id(reply.entity) != entity_id(entity)
-    if reply.facts and not substituted:
+    has_facts = any(map(may_serve, reply.facts))
+    if has_facts and not substituted:
         return EntityLookup(known=True)
-    partial = [reply.entity] if substituted else []
-    partial += [str(found["name"]) for found in reply.candidates]
+    partial = [reply.entity] if has_facts else []
+    for name in (str(found["name"]) for found in reply.candidates):
+        partial += [name] if any(map(may_serve, await _about(session, name))) else []
     # No tool lists entities, so misspellings can only be compared with a sample.
     sample = (await session.call_core(CoreTool.KG_TIMELINE, _Timeline)).timeline
-    names = sorted({name for fact in sample for name in (fact.subject, fact.object)})
-    return EntityLookup(
-        known=False, similar=partial + similar_entities(entity, names)[:MAX_SIMILAR]
-    )
+    names = {name for fact in filter(may_serve, sample) for name in (fact.subject, fact.object)}
+    alike = [name for _, name in sorted(similarities(entity, list(names)))[:MAX_SIMILAR]]
+    return EntityLookup(known=False, similar=partial + alike)
 
 
 async def _about(session: Session, entity: str) -> list[StoredFact]:
@@ -103,7 +116,7 @@ async def _about(session: Session, entity: str) -> list[StoredFact]:
     return found
 
 
-async def _timeline(session: Session, period: Period, start: str) -> AsyncIterator[StoredFact]:
+async def _timeline(session: Session, query: FactQuery, start: str) -> AsyncIterator[StoredFact]:
     page = await session.call_core(CoreTool.KG_TIMELINE, _Timeline)
     if len(page.timeline) >= PAGE and not session.capabilities.takes(
         CoreTool.KG_TIMELINE, "offset"
@@ -122,7 +135,8 @@ async def _timeline(session: Session, period: Period, start: str) -> AsyncIterat
             return
         last = page.timeline[-1]
         # Past the period only facts with no start can still overlap it, and those come last.
-        goal = AFTER_ALL_TIMES if period.ends_before(last.valid_from) else start
+        is_past = query.period.ends_before(Times.of(last.valid_from, last.valid_to))
+        goal = AFTER_ALL_TIMES if is_past else start
         if last.key[0] < goal:
             offset = await _first_starting_at(session, goal, offset, total)
         further = session.call_core(CoreTool.KG_TIMELINE, _Timeline, offset=offset)

@@ -1,0 +1,94 @@
+"""Two questions about a table of facts: how many there are, and which ones a text asks about."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+import numpy as np
+
+from app.contract.calendar import is_unit
+from app.contract.fact_table import FactTable, Mask, Rows
+from app.contract.facts import Place, StoredFact
+from app.contract.graph_tools import FactCount
+from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_axis
+from app.matching.names import Words, asks_about, loosely, words_of
+
+MAX_NAMED_FACTS = 5
+_TICKS_PER_DAY = timedelta(days=1) // timedelta(microseconds=1)
+
+Visible = Callable[[Mask], Rows]  # gives those of the marked facts that the caller may see
+
+
+def count_facts(
+    table: FactTable, visible: Visible, asked: FactCount, evidence_of: Callable[[int], Place | None]
+) -> Tally:
+    """Copies count once. By entity, a fact counts for its subject and for its object, and the
+    phrases choose among the entities' names."""
+    began, bounds = table["local_start"], asked.window.bounds
+    rows, _ = table.fold_copies(visible((began >= bounds.start) & (began < bounds.stop)))
+    subjects, objects = table["subject"][rows], table["object"][rows]
+    in_name = _holding(table.entities.loose_names, asked.phrases)
+    if "entity" in asked.group_by:
+        has_two = subjects != objects
+        rows = np.concatenate([rows, rows[has_two]])
+        entities = np.concatenate([subjects, objects[has_two]])
+        rows, entities = rows[in_name[entities]], entities[in_name[entities]]
+        matched = np.ones(len(rows), np.bool_)
+    else:
+        in_predicate = _holding(list(map(loosely, table.predicates.texts)), asked.phrases)
+        matched = in_name[subjects] | in_name[objects] | in_predicate[table["predicate"][rows]]
+
+    def axis_of(name: str) -> Axis:
+        if is_unit(name):
+            return time_axis(name, np.where(began[rows], began[rows] // _TICKS_PER_DAY + 1, 0))
+        if name == "entity":
+            return _named_axis(name, entities, table.entities.names)
+        return _named_axis(name, table["predicate"][rows], table.predicates.texts)
+
+    # A bucket's example is the evidence of its newest fact that has any.
+    merits = np.where(table["source"][rows], table["start"][rows] + 1, 0)
+    things = Things(matched, table["file"][rows], merits, lambda at: evidence_of(rows[at]))
+    return tally(list(map(axis_of, asked.group_by)), things, asked.after, asked.limit)
+
+
+def facts_named(table: FactTable, visible: Visible, text: str, now: int) -> list[StoredFact]:
+    """A few current facts about the entities that the text names. First come those whose predicate
+    it also mentions, then those that have the entity as their subject, and then the newest."""
+    words = words_of(text)
+    if not (mentions := list(table.entities.finder.mentions(words))):
+        return []
+    mentioned = table.entities.mask(code for _, code in mentions)
+    rows, copies = table.fold_copies(visible(table.about(mentioned) & table.times.hold_at(now)))
+    known = table.entities_in(rows)
+    named = table.entities.mask(_outermost([one for one in mentions if known[one[1]]]))
+    by_name = 2 * named[table["subject"][rows]] + named[table["object"][rows]]
+    relevance = by_name + 2 * _asked_predicates(table, rows, words)[table["predicate"][rows]]
+    order = np.lexsort((-table["start"][rows], -relevance))
+    best = order[by_name[order] > 0][:MAX_NAMED_FACTS]
+    return [table.facts[rows[at]].stored(copies=copies[at]) for at in best]
+
+
+def _holding(texts: list[str], phrases: tuple[str, ...]) -> Mask:
+    """For each text, whether it holds one of the phrases. With no phrases, all do."""
+    found = np.full(len(known := texts[:]), not phrases)  # a copy, since a writer may append
+    for phrase in map(loosely, phrases):
+        found |= [phrase in text for text in known]
+    return found
+
+
+def _named_axis(name: str, codes: Integers, texts: list[str]) -> Axis:
+    return axis(name, codes, lambda found: [texts[code] for code in found])
+
+
+def _outermost(mentions: list[tuple[range, int]]) -> list[int]:
+    """Leaves out a name that is only part of a longer one, as `api` is of `billing api`."""
+    codes, last = [], range(0)
+    for place, code in sorted(mentions, key=lambda one: (one[0].start, -one[0].stop)):
+        if place.stop > last.stop or place == last:
+            codes.append(code)
+            last = place
+    return codes
+
+
+def _asked_predicates(table: FactTable, rows: Rows, words: Words) -> Mask:
+    used = np.flatnonzero(table.predicates.mask(table["predicate"][rows])).tolist()
+    return table.predicates.mask(c for c in used if asks_about(words, table.predicates.texts[c]))

@@ -1,0 +1,61 @@
+"""Finds the drawers that facts came from, to learn whether a caller may see them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.contract.fact_table import Vocabulary
+from app.extension import pace
+from app.extension.index.catalog import NO_SLOT, Catalog
+from app.extension.storage.rows import Storage, batches
+
+LOOKUPS_PER_STEP = 500
+
+Integers = NDArray[np.int64]
+
+
+class EvidenceSlots:
+    """Remembers each source's slot in the catalog of drawers. Looking up 50,000 of them takes far
+    longer than checking that their slots still hold the same rows.
+
+    Threads share this without a lock, since an entry is checked each time that it is used.
+    """
+
+    def __init__(self) -> None:
+        # Stamps can only be compared within one build of the catalog, which has its own `wings`.
+        self._remembered: tuple[object, Integers] = None, np.zeros((2, 0), np.int64)
+
+    def of(self, catalog: Catalog, sources: Vocabulary, codes: Integers) -> Integers:
+        """The slot of each of these sources, or NO_SLOT."""
+        known_slots, known_stamps = self._entries(catalog, len(sources.texts))
+        slots = known_slots.take(codes)
+        # The entry added at the end is never served, and is the one that NO_SLOT picks.
+        served, stamps = np.append(catalog["served"], False), np.append(catalog["stamp"], 0)
+        slots[slots >= len(served)] = NO_SLOT  # remembered from a later, longer catalog
+        is_valid = served.take(slots) & (stamps.take(slots) == known_stamps.take(codes))
+        stale = np.flatnonzero(~is_valid & (codes != 0))
+        for start in range(0, len(stale), LOOKUPS_PER_STEP):
+            pace.goes_on()
+            at = stale[start : start + LOOKUPS_PER_STEP]
+            found = (catalog.first_slot(sources.texts[code]) for code in codes[at].tolist())
+            slots[at] = known_slots[codes[at]] = [NO_SLOT if s is None else s for s in found]
+            known_stamps[codes[at]] = stamps.take(slots[at])
+        return slots
+
+    def _entries(self, catalog: Catalog, count: int) -> Integers:
+        build, entries = self._remembered
+        if build is not catalog.wings or entries.shape[1] < count:
+            entries = np.full((2, count + count // 4), NO_SLOT, np.int64)
+            self._remembered = catalog.wings, entries
+        return entries
+
+
+def stored_wings(storage: Storage, ids: Sequence[str]) -> dict[str, str]:
+    """The wings of these drawers or chunks, read from storage while there is no catalog."""
+    return {
+        name: drawer.label("wing")
+        for batch in batches(ids, 100)
+        for drawer in storage.drawers(batch).values()
+        for name in (drawer.id, *(row.id for row in drawer.rows))
+    }

@@ -1,0 +1,119 @@
+"""Keeps a table of facts in step with the core's graph, which is a SQLite file of its own."""
+
+import json
+import sqlite3
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from app.contract.fact_table import FactTable, Row
+from app.contract.facts import NEVER
+from app.extension.core.server import CoreServer
+
+ROWS_PER_STEP = 1_000  # the graph's lock is held for one step at a time
+
+# Each query gives its rows as one JSON text. Python's sqlite3 lets other threads run between any
+# two rows, so beside a busy thread it would take 5 ms for each.
+_FACTS = """
+    SELECT json_group_array(json(fact)) FROM (
+        SELECT json_array(s.name, t.predicate, o.name, t.valid_from, t.valid_to, t.confidence,
+            t.source_file, t.source_drawer_id, t.rowid) AS fact
+        FROM triples t CROSS JOIN entities s ON s.id = t.subject
+            CROSS JOIN entities o ON o.id = t.object
+        WHERE {} ORDER BY t.rowid LIMIT {})"""
+_OPEN_FACTS = "SELECT json_group_array(rowid) FROM triples WHERE valid_to IS NULL"
+_SIZES = "SELECT (SELECT coalesce(max(rowid), 0) FROM triples), (SELECT count(*) FROM entities)"
+
+
+class _Version(NamedTuple):
+    """Changes with every write to the graph."""
+
+    connection: sqlite3.Connection
+    foreign_writes: int  # moves when another process writes
+    own_changes: int  # how many rows the core has written through this connection
+
+    @classmethod
+    def of(cls, graph: sqlite3.Connection) -> "_Version":
+        ((foreign_writes,),) = graph.execute("PRAGMA data_version").fetchall()
+        return cls(graph, foreign_writes, graph.total_changes)
+
+
+class _Mark(NamedTuple):
+    """The state of the graph that a table shows."""
+
+    version: _Version
+    last_number: int
+    entities: int
+
+    @classmethod
+    def of(cls, graph: sqlite3.Connection) -> "_Mark":
+        return cls(_Version.of(graph), *graph.execute(_SIZES).fetchall()[0])
+
+
+class Follower:
+    """Each reader brings the table up to date before using it, so a write is seen at once."""
+
+    def __init__(self, core: CoreServer, is_withheld: Callable[[Row], bool]) -> None:
+        self._core = core
+        self._is_withheld = is_withheld
+        self._lock = threading.Lock()
+        self._table = FactTable()
+        self._mark: _Mark | None = None
+
+    @property
+    def is_loading(self) -> bool:
+        return self._mark is None and self._lock.locked()
+
+    def current(self) -> FactTable:
+        with self._lock:
+            if not self._mark or self._core.with_graph(_Version.of) != self._mark.version:
+                mark, added, removed = self._core.with_graph(self._own_writes) or self._any_writes()
+                self._table = self._table.changed(added, removed, self._is_withheld)
+                self._mark = mark
+            return self._table
+
+    def _own_writes(self, graph: sqlite3.Connection) -> tuple[_Mark, list[Row], list[int]] | None:
+        """The core only adds entities, adds facts and ends facts, and those are quick to find.
+        Gives None unless they account for every row that has been written."""
+        before, now = self._mark, _Mark.of(graph)
+        if before is None or before.version[:2] != now.version[:2]:
+            return None
+        written = now.version.own_changes - before.version.own_changes
+        if written > ROWS_PER_STEP:
+            return None
+        added = _read(graph, "t.rowid > ?", before.last_number)
+        unexplained = written - len(added) - (now.entities - before.entities)
+        ended = self._no_longer_open(graph) if unexplained else []
+        if ended:
+            added += _read(graph, "t.rowid IN (SELECT value FROM json_each(?))", json.dumps(ended))
+        return (now, added, ended) if len(ended) == unexplained else None
+
+    def _no_longer_open(self, graph: sqlite3.Connection) -> list[int]:
+        were_open = self._table["number"][self._table["end_first"] == NEVER]
+        are_open = json.loads(graph.execute(_OPEN_FACTS).fetchall()[0][0])
+        return list(map(int, were_open[~np.isin(were_open, are_open)]))
+
+    def _any_writes(self) -> tuple[_Mark, list[Row], list[int]]:
+        """Reads all facts again, and compares. The next reader finds what is written meanwhile."""
+        mark, rows = self._core.with_graph(_Mark.of), list[Row]()
+
+        def next_step(graph: sqlite3.Connection) -> list[Row]:
+            after = rows[-1].number if rows else 0
+            return _read(graph, "t.rowid > ? AND t.rowid <= ?", after, mark.last_number)
+
+        while step := self._core.with_graph(next_step):
+            rows += step
+        held, stored = set(self._table.facts), set(rows)
+        return mark, [row for row in rows if row not in held], [r.number for r in held - stored]
+
+
+def _read(graph: sqlite3.Connection, condition: str, *values: Any) -> list[Row]:
+    ((text,),) = graph.execute(_FACTS.format(condition, ROWS_PER_STEP), values).fetchall()
+    # Names and dates repeat, and interning keeps one string for each.
+    return [
+        Row._make([sys.intern(field) if isinstance(field, str) else field for field in fields])
+        for fields in json.loads(text)
+    ]

@@ -1,0 +1,150 @@
+"""The extension's tools that read the knowledge graph."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.contract import graph_tools
+from app.contract.fact_summaries import count_facts, facts_named
+from app.contract.fact_table import Rows
+from app.contract.facts import FactQuery, StoredFact, Times, entity_id
+from app.contract.places import GRAPH_FILE
+from app.contract.records import StoredDrawer
+from app.contract.wings import Access
+from app.extension import pace
+from app.extension.core.server import CoreServer
+from app.extension.faults import Failure
+from app.extension.graph.evidence import EvidenceSlots
+from app.extension.graph.follower import Follower
+from app.extension.graph.sight import Drawers, Sight
+from app.extension.graph.succession import Succession, annotate, stored_successor
+from app.extension.index.catalog import Catalog
+from app.extension.storage.rows import Storage
+from app.extension.tools import Toolbox
+from app.matching.names import MAX_SIMILAR, similarities
+from app.palace.withholding import Withholding
+
+NAMES_PER_STEP = 500
+
+_WITHHOLDING = Withholding(own_secrets=(), enabled=True)
+
+
+class Graph:
+    """Answers from a copy of the graph in memory. Unlike the core's tools, it knows sources."""
+
+    def __init__(self, core: CoreServer, catalog: Callable[[], Catalog], storage: Storage) -> None:
+        self._follower = Follower(core, lambda row: _WITHHOLDING.hides_fact(row.stored()))
+        self._file = core.palace / GRAPH_FILE
+        self._drawers = Drawers(catalog, storage, EvidenceSlots())
+
+    def add_tools(self, toolbox: Toolbox) -> None:
+        toolbox.add(graph_tools.FACTS, self._page)
+        toolbox.add(graph_tools.ENTITY, self._entity)
+        toolbox.add(graph_tools.HELD, self._held)
+        toolbox.add(graph_tools.COUNT, self._count)
+        toolbox.add(
+            graph_tools.NAMED,
+            lambda asked: graph_tools.FactPage(facts=self.named(asked.text, asked.access)),
+        )
+
+    def warm_up(self) -> None:
+        if self._file.exists():  # the core would make one, even in a folder that has no palace
+            with suppress(Failure):  # the first read will report it
+                self._follower.current()
+
+    def named(self, text: str, access: Access) -> list[StoredFact]:
+        """The facts to show beside a search, which neither waits for the graph nor fails by it."""
+        with suppress(Failure):
+            if not self._follower.is_loading:
+                sight = self._sight(access)
+                return facts_named(sight.table, sight.visible, text, sight.now)
+        return []
+
+    def annotate(self, catalog: Catalog, drawers: Iterable[StoredDrawer], access: Access) -> None:
+        with suppress(Failure):  # drawers are still served while the graph is damaged
+            at_hand = replace(self._drawers, catalog=lambda: catalog)
+            annotate(Sight(self._follower.current(), access, at_hand), drawers)
+
+    def _sight(self, access: Access) -> Sight:
+        return Sight(self._follower.current(), access, self._drawers)
+
+    def _page(self, asked: graph_tools.Facts) -> graph_tools.FactPage:
+        query, sight = asked.query, self._sight(asked.query.access)
+        table = sight.table
+        rows, hops = _reached(sight, query)
+        rows, copies = table.fold_copies(rows)
+        ranks = query.rank(Times(*(column[rows] for column in table.times)), hops[rows])
+        left = np.arange(len(rows))
+        if asked.after:
+            rank, key = asked.after
+            left = left[(ranks > rank) | (ranks == rank) & (rows >= table.first_after(key))]
+        page = left[_lowest(ranks[left], asked.skip + asked.limit)[asked.skip :]]
+        succession, facts = Succession(sight, rows[page]), []
+        for row, count in zip(rows[page].tolist(), copies[page].tolist(), strict=True):
+            pace.goes_on()
+            fact = table.facts[row].stored(copies=count, hops=hops.item(row))
+            fact.successor_hidden = succession.is_hidden(row)
+            if query.evidence:
+                fact.superseded_by = stored_successor(sight, succession.successor(row))
+            facts.append(fact)
+        more = len(left) > asked.skip + asked.limit
+        return graph_tools.FactPage(facts=facts, more=more, wings_unknown=sight.wings_unknown)
+
+    def _entity(self, asked: graph_tools.Text) -> graph_tools.EntityLookup:
+        """To a caller, an entity exists only through the facts that they may see."""
+        sight = self._sight(asked.access)
+        table, entities = sight.table, sight.table.entities
+        if len(sight.visible(table.about(entities.mask_of([entity_id(asked.text)])))):
+            return graph_tools.EntityLookup(known=True)
+        known = np.flatnonzero(table.entities_in(sight.visible(np.ones(len(table), np.bool_))))
+        alike: list[tuple[float, str]] = []
+        for start in range(0, len(known), NAMES_PER_STEP):
+            pace.goes_on()
+            names = [entities.names[code] for code in known[start : start + NAMES_PER_STEP]]
+            alike += similarities(asked.text, names)
+        similar = [name for _, name in sorted(alike)[:MAX_SIMILAR]]
+        return graph_tools.EntityLookup(
+            known=False, similar=similar, wings_unknown=sight.wings_unknown
+        )
+
+    def _held(self, asked: graph_tools.Identities) -> graph_tools.Held:
+        sight = self._sight(asked.access)
+        table, wanted = sight.table, list(map(hash, asked.identities))
+        subjects = table.entities.mask_of(subject for _, subject, *_ in asked.identities)
+        marked = table.about(subjects, "outgoing")
+        marked[marked] = np.isin(table["identity"][marked], wanted)
+        held = np.isin(wanted, table["identity"][sight.visible(marked)])
+        return graph_tools.Held(held=held.tolist(), wings_unknown=sight.wings_unknown)
+
+    def _count(self, asked: graph_tools.FactCount) -> graph_tools.Counted:
+        sight = self._sight(asked.access)
+        tally = count_facts(sight.table, sight.visible, asked, sight.evidence_of)
+        return graph_tools.Counted(tally=tally, wings_unknown=sight.wings_unknown)
+
+
+def _reached(sight: Sight, query: FactQuery) -> tuple[Rows, NDArray[np.int8]]:
+    """The visible facts that the query asks for, and the hops of every fact in the table, which
+    are 0 for the others. Each hop goes on from the entities that the last one named."""
+    table = sight.table
+    wanted = query.in_time(table.times)
+    if query.evidence:
+        wanted &= table.sources.mask(sight.sources_of(query.evidence)).take(table["source"])
+    entities, hops = table.entities.mask_of(query.entity_ids), np.zeros(len(table), np.int8)
+    for hop in range(1, query.depth + 1):
+        near = table.about(entities, query.direction) if query.entities else True
+        rows = sight.visible(wanted & near & (hops == 0))
+        hops[rows] = hop
+        if hop < query.depth:
+            entities = table.entities_in(rows)
+    return np.flatnonzero(hops != 0), hops
+
+
+def _lowest(ranks: NDArray[np.int64], count: int) -> Rows:
+    """The places of the lowest ranks, in order. Among equal ranks, the earlier place wins."""
+    places = np.arange(len(ranks))
+    if len(ranks) > count:
+        places = places[ranks <= np.partition(ranks, count)[count]]
+    return places[np.argsort(ranks[places], kind="stable")[:count]]

@@ -1,0 +1,100 @@
+"""Which fact has taken the place of one that has ended, and what that says of a drawer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from app.contract.fact_table import FactTable, Rows
+from app.contract.facts import StoredSuccessor, Times
+from app.contract.records import Citations, StoredDrawer
+from app.extension import pace
+from app.extension.graph.sight import Sight
+
+_DAY = 1_000_000  # in the numbers of `Times`, the last six digits are the time of day
+
+
+class Succession:
+    """Answers for a few facts at once, so that the table is searched only once for them all."""
+
+    def __init__(self, sight: Sight, rows: Rows) -> None:
+        self._sight, table = sight, sight.table
+        # An end date counts from the start of its day here, since a fact may be replaced that day.
+        ended = rows[table["end_first"][rows] <= sight.now]
+        self._ended = set(ended.tolist())
+        self._related = np.zeros(len(table), np.bool_)
+        if self._ended:
+            self._related = table.topics.mask(table["topic"][ended]).take(table["topic"])
+            self._related &= table["start"] <= sight.now
+        self._visible: Rows | None = None
+        self._hidden = np.zeros(0, np.intp)
+        if sight.access.hides_unsourced_facts and self._ended:
+            self._hidden = sight.not_withheld(self._related & (table["source"] == 0))
+
+    def successor(self, row: int) -> int | None:
+        if row not in self._ended:
+            return None
+        if self._visible is None:
+            self._visible = self._sight.visible(self._related)
+        return _successor(self._sight.table, row, self._visible, self._sight.now)
+
+    def is_hidden(self, row: int) -> bool:
+        """Whether a fact with no source follows this one, as the core's `kg_supersede` writes it.
+        Facts from hidden wings are not considered, since the caller must not learn of those."""
+        if row not in self._ended or not len(self._hidden):
+            return False
+        return _successor(self._sight.table, row, self._hidden, self._sight.now) is not None
+
+
+def stored_successor(sight: Sight, row: int | None) -> StoredSuccessor | None:
+    if row is None:
+        return None
+    return StoredSuccessor(fact=sight.table.facts[row].stored(), evidence=sight.evidence_of(row))
+
+
+def annotate(sight: Sight, drawers: Iterable[StoredDrawer]) -> None:
+    """Sets each drawer's `cited_by` and `superseded_by`, from the facts that it is evidence of."""
+    table = sight.table
+    cited = {code: drawer for drawer in drawers for code in sight.sources_of(drawer.drawer_id)}
+    if not cited:
+        return
+    # These facts go with their drawers, so whoever may see a drawer may see its facts.
+    rows = sight.not_withheld(table.sources.mask(cited).take(table["source"]))
+    rows_by_drawer: defaultdict[str, list[int]] = defaultdict(list)
+    for row, source in zip(rows.tolist(), table["source"][rows].tolist(), strict=True):
+        rows_by_drawer[cited[source].drawer_id].append(row)
+    succession = Succession(sight, rows)
+    for own in rows_by_drawer.values():
+        pace.goes_on()
+        drawer = cited[table["source"].item(own[0])]
+        drawer.cited_by = _citations(sight, own)
+        last_ended_first = sorted(own, key=table["end"].item, reverse=True)
+        # A drawer that is also the evidence of the later fact has already told of the change.
+        successors = map(succession.successor, last_ended_first)
+        later = next((row for row in successors if row is not None and row not in own), None)
+        drawer.superseded_by = stored_successor(sight, later)
+        drawer.successor_hidden = any(map(succession.is_hidden, own))
+
+
+def _citations(sight: Sight, rows: list[int]) -> Citations:
+    distinct = {sight.table["identity"].item(row): sight.table.facts[row] for row in rows}
+    states = (Times.of(f.valid_from, f.valid_to).state(sight.now) for f in distinct.values())
+    return Citations.model_validate(Counter(states))
+
+
+def _successor(table: FactTable, row: int, candidates: Rows, now: int) -> int | None:
+    """A later fact has the same subject and predicate, and began on the day that this one ended,
+    or after it. Facts that held side by side, such as two hobbies, do not replace each other.
+
+    Of several, this gives the first that still holds, or else the last.
+    """
+    starts, ends, objects = table["start"], table["end"], table["object"]
+    outlasting = candidates[table["topic"][candidates] == table["topic"][row]]
+    outlasting = outlasting[ends[outlasting] > ends[row]]
+    is_current, is_same = ends[outlasting] > now, objects[outlasting] == objects[row]
+    if (is_current & is_same).any():  # the same thing has become true again
+        return None
+    earliest = max(table["end_first"][row] // _DAY * _DAY, starts[row])
+    is_later = (starts[outlasting] >= earliest) & ~is_same
+    best = [*outlasting[is_later & is_current][:1], *outlasting[is_later][-1:]]
+    return int(best[0]) if best else None

@@ -1,0 +1,142 @@
+"""Reads of the knowledge graph on a stock hub, worked out here from the facts that it lists."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from app.contract.fact_summaries import count_facts, facts_named
+from app.contract.fact_table import FactTable, Row
+from app.contract.facts import (
+    FactKey,
+    FactPosition,
+    FactQuery,
+    Statement,
+    StoredFact,
+    Times,
+    as_number,
+    entity_id,
+    identity,
+)
+from app.contract.graph_tools import EntityLookup, FactCount
+from app.contract.tally import Tally
+from app.contract.wings import Access
+from app.hub.readers.graph import Stretch
+from app.hub.readers.stock import facts
+from app.hub.readers.stock.facts import MayServe
+from app.hub.session import USE_EXTENSION, Session
+from app.models.envelope import NoticeCode
+
+MAX_ENTITIES_FOLLOWED = 500  # at each hop
+
+
+@dataclass
+class StockGraph:
+    """The core's tools give no fact its source, so a caller with limits gets all facts or none."""
+
+    _session: Session
+
+    async def facts(
+        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
+    ) -> AsyncIterator[StoredFact]:
+        if query.evidence:
+            self._session.caveats.may_miss(
+                NoticeCode.UNSUPPORTED_BY_HUB,
+                f"This hub does not say which drawer a fact came from. {USE_EXTENSION}",
+            )
+            return
+        if query.is_in_key_order:
+            found = self._nearest_first(query, stretch.after, may_serve)
+        else:
+            found = self._sorted(query, may_serve)
+        skip = stretch.skip
+        async for fact in found:
+            if stretch.after and query.position(fact) <= stretch.after:
+                continue
+            if (skip := skip - 1) < 0:
+                yield fact
+
+    async def look_up_entity(
+        self, entity: str, access: Access, may_serve: MayServe
+    ) -> EntityLookup:
+        if access.hides_unsourced_facts:
+            return EntityLookup(known=False)
+        return await facts.look_up_entity(self._session, entity, may_serve)
+
+    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
+        if access.hides_unsourced_facts:
+            return []
+        found = filter(may_serve, await facts.about_likely_names(self._session, text))
+        return facts_named(self._table(found), np.flatnonzero, text, as_number(datetime.now(UTC)))
+
+    async def holds(
+        self, items: Sequence[Statement], access: Access, may_serve: MayServe
+    ) -> list[bool]:
+        subjects = tuple(dict.fromkeys(item.subject for item in items))
+        query = FactQuery(subjects, "outgoing", access=access)
+        stored = {identity(fact) async for fact in self._admitted(query, None, may_serve)}
+        return [identity(item) in stored for item in items]
+
+    async def count(self, asked: FactCount, may_serve: MayServe) -> Tally:
+        every = self._admitted(FactQuery(access=asked.access), None, may_serve)
+        table = self._table([fact async for fact in every])
+        return count_facts(table, np.flatnonzero, asked, evidence_of=lambda _: None)
+
+    async def _sorted(self, query: FactQuery, may_serve: MayServe) -> AsyncIterator[StoredFact]:
+        found = [fact async for fact in self._admitted(query, None, may_serve)]
+        for fact in sorted(found, key=query.position):
+            yield fact
+
+    async def _nearest_first(
+        self, query: FactQuery, after: FactPosition | None, may_serve: MayServe
+    ) -> AsyncIterator[StoredFact]:
+        """The facts about the entity, then those about the entities that they name, and so on."""
+        visited, seen = set(query.entity_ids), set[FactKey]()
+        for hops in range(1, query.depth + 1):
+            # Each hop but the last is read from its start, to learn where the next one leads.
+            start = after[1] if after and after[0] == hops == query.depth else None
+            neighbours: dict[str, str] = {}
+            async for fact in self._admitted(query, start, may_serve):
+                if fact.key not in seen:
+                    seen.add(fact.key)
+                    neighbours |= {entity_id(name): name for name in (fact.subject, fact.object)}
+                    fact.hops = hops
+                    yield fact
+            new = [name for entity, name in neighbours.items() if entity not in visited]
+            if not new or hops == query.depth:
+                return
+            if len(new) > MAX_ENTITIES_FOLLOWED:
+                self._session.caveats.may_miss(
+                    NoticeCode.TRUNCATED,
+                    f"Only {MAX_ENTITIES_FOLLOWED} of the {len(new)} entities at hop {hops} were "
+                    "followed. Narrow by direction or as_of, or ask about one of them.",
+                )
+            query = replace(query, entities=tuple(new[:MAX_ENTITIES_FOLLOWED]))
+            visited |= query.entity_ids
+
+    async def _admitted(
+        self, query: FactQuery, start: FactKey | None, may_serve: MayServe
+    ) -> AsyncIterator[StoredFact]:
+        if query.access.hides_unsourced_facts:
+            return
+        async for fact in facts.facts(self._session, query, start):
+            in_time = query.in_time(Times.of(fact.valid_from, fact.valid_to))
+            if in_time and _is_about(fact, query) and may_serve(fact):
+                yield fact
+
+    def _table(self, found: Iterable[StoredFact]) -> FactTable:
+        rows = (
+            Row(**fact.model_dump(include=set(Row._fields)))
+            for fact in found
+            for _ in range(fact.copies)
+        )
+        return FactTable(self._session.zone).changed(rows)
+
+
+def _is_about(fact: StoredFact, query: FactQuery) -> bool:
+    return (
+        not query.entities
+        or (query.direction != "incoming" and entity_id(fact.subject) in query.entity_ids)
+        or (query.direction != "outgoing" and entity_id(fact.object) in query.entity_ids)
+    )

@@ -1,0 +1,7 @@
+"""English words that frame a question, and say nothing of what it is about."""
+
+FUNCTION_WORDS = frozenset(
+    """a about an and are as at be been by can could did do does for from had has have he her his
+    how i in is it its of on or s she should that the their these they this those to was we were
+    what when where which who whom whose why with would you""".split()  # noqa: SIM905
+)
