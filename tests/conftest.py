@@ -7,13 +7,12 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from app.demo.model import fetch_model  # noqa: E402
+from tests.support import forked  # noqa: E402
 from tests.support.audit import audit  # noqa: E402
 from tests.support.checks import thorough  # noqa: E402
 from tests.support.postgres import postgres_server  # noqa: E402
-from tests.support.processes import CACHE, Gateway  # noqa: E402
 from tests.support.rigs import Rigs  # noqa: E402
-from tests.support.seed_cache import NEWEST_CORE, OLDER_CORES, seed_the_usual_cores  # noqa: E402
+from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, seed_the_usual_cores  # noqa: E402
 
 SLOW_FOLDERS = {"deploy", "explorer", "lifecycle"}
 FOLDERS_WITH_OWN_HUBS = {"explorer", "privacy"}
@@ -21,7 +20,7 @@ OLDER_CORE = re.compile(r"\b3\.(6|9|10)\.0\b")
 
 # The tests start Python hundreds of times, and each start would compile the core again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-Gateway.may_fork = True
+forked.is_allowed = True
 
 settings.register_profile(
     "seeded",
@@ -35,7 +34,6 @@ settings.load_profile("seeded")
 
 def pytest_xdist_setupnodes():
     """Before the workers start, or both would wait for the same download and the same palace."""
-    fetch_model(CACHE / "model")
     seed_the_usual_cores()
 
 
@@ -66,9 +64,9 @@ def rigs(tmp_path_factory):
         audit(rigs, tmp_path_factory.getbasetemp())
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, *map(thorough, OLDER_CORES)])
+@pytest.fixture(params=["extended", NEWEST_CORE, thorough("3.9.0"), OLDEST_CORE])
 def rig(request, rigs):
-    """Each kind of hub in turn. CI has time for the newest core only."""
+    """Each kind of hub in turn. The core between the newest and the oldest is left out of CI."""
     return rigs[request.param]
 
 

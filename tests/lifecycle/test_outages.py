@@ -107,7 +107,7 @@ def test_silent_connections_that_use_up_the_descriptors_are_named_and_then_close
 
         def is_refused_after_one_more():
             silent.enter_context(socket.create_connection(("127.0.0.1", gateway.port)))
-            return "file descriptors" in gateway.get("semantic", q="redis").text
+            return "file descriptors" in gateway.get("recall", ref=stock.ids["redis"]).text
 
         wait_until(is_refused_after_one_more, "the descriptors to run out", 10)
         wait_until(lambda: gateway.get("semantic", q="redis").is_success, "recovery", 40)

@@ -1,12 +1,13 @@
 """Routes on a palace that changes, or that is larger than a stock hub's listing reaches."""
 
-import subprocess
-import sys
+from datetime import datetime, timedelta
+from itertools import cycle
 
 import pytest
 
-from tests.support.checks import codes, ids, texts, thorough
-from tests.support.processes import ROOT, Hub
+from tests.support.checks import codes, ids, texts
+from tests.support.processes import Hub
+from tests.support.rows import file_rows, row
 
 FILED = "2025-07-02T00:00:00"  # the middle one of the filled drawers
 
@@ -28,11 +29,13 @@ def test_a_new_wing_is_there_at_once_and_a_ref_survives_a_move(rigs, tmp_path, e
         assert after["sha256"] != before["sha256"]
 
 
-@pytest.fixture(scope="module", params=[False, thorough(True)], ids=["stock", "extended"])
+@pytest.fixture(scope="module", params=[False, True], ids=["stock", "extended"])
 def large(request, rigs, tmp_path_factory):
     hub = Hub(tmp_path_factory.mktemp("large"), extended=request.param)
-    fill = [sys.executable, "-m", "benchmarks.fill", hub.palace, "1800"]
-    subprocess.run(fill, env=hub.env, cwd=ROOT, check=True, capture_output=True)
+    middle, step = datetime.fromisoformat(FILED), timedelta(hours=5)
+    times = [(middle + (number - 900) * step).isoformat() for number in range(1800)]
+    rooms = cycle(["notes", "decisions", "design"])
+    file_rows(hub, [row(f"Filed on {at[:7]}.", "log", next(rooms), at) for at in times], noise=0.01)
     with hub, rigs.gateway(hub, timezone="UTC") as gateway:
         yield gateway
 

@@ -1,18 +1,19 @@
 """Running `mempalace-gateway` as a user would, and the programs around it."""
 
 import subprocess
+import sys
 
+from tests.support import forked
 from tests.support.processes import COMMAND, clean_environment
 
 
 def run(folder, *arguments, env=None, input=None, **variables):
-    return subprocess.run(
-        [COMMAND, *map(str, arguments)],
+    return forked.run(
+        forked.GATEWAY_IMPORTS,
+        [sys.executable, COMMAND, *map(str, arguments)],
         env=(env or clean_environment()) | {name: str(value) for name, value in variables.items()},
         cwd=folder,
         input=input,
-        capture_output=True,
-        text=True,
         timeout=120,
     )
 

@@ -15,8 +15,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from app.demo.model import fetch_model
 from app.demo.palace import private_environment
 from app.launch.supervisor import without_gateway_settings
+from tests.support import forked
 from tests.support.checks import skip_unless_in_ci
-from tests.support.forked import Forked
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache"
@@ -67,9 +67,14 @@ def clean_environment():
     return {
         name: value
         for name, value in inherited
-        if not name.startswith(("MEMPAL", "XDG_", "OPENCODE_", "PI_"))
+        if not name.startswith(("MEMPAL", "XDG_", "GEMINI_", "OPENCODE_", "PI_"))
         and not name.lower().endswith("_proxy")
     }
+
+
+def _client(url, **options):
+    # It is plain HTTP on loopback, so loading certificates would only take time.
+    return httpx.Client(base_url=url, trust_env=False, verify=False, **options)
 
 
 class Process:
@@ -106,9 +111,13 @@ class Process:
 
     def _launch(self):
         with self.log.open("ab") as log:
-            return subprocess.Popen(
-                self.command, env=self.env, cwd=self.cwd, stdout=log, stderr=log
-            )
+            options = {"env": self.env, "cwd": self.cwd, "stdout": log, "stderr": log}
+            if forked.can_fork(self.env) and (fork := self._as_a_fork()):
+                return forked.Forked(*fork, **options)
+            return subprocess.Popen(self.command, **options)
+
+    def _as_a_fork(self):
+        """The imports and the command that start it sooner, if it has such a way."""
 
     def stop(self):
         self.process.send_signal(signal.SIGCONT)
@@ -128,9 +137,14 @@ class Process:
 
 
 class Hub(Process):
-    """A stock hub, or with `extended` ours, for the palace in `home`."""
+    """A stock hub, or with `extended` ours, for the palace in `home`.
 
-    def __init__(self, home, *, extended=False, python=None, options=(), env=None, port=None):
+    A hub that must be found by its command line needs `may_fork` to be false.
+    """
+
+    def __init__(
+        self, home, *, extended=False, python=None, options=(), env=None, port=None, may_fork=True
+    ):
         self.home, self.palace, self.extended = make_home(home), home / "palace", extended
         self.palace.mkdir(exist_ok=True)
         self.python, port = python or sys.executable, port or free_port()
@@ -147,7 +161,18 @@ class Hub(Process):
             private_environment(home) | {"TZ": "UTC"} | (env or {}),
             ROOT if python and extended else home,
         )
-        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        self.http = _client(self.url, timeout=120)
+        self._plain_command = may_fork and not options and not python and list(self.command)
+
+    def _as_a_fork(self):
+        """Both commands only check their options, and then become one of these programs."""
+        if self.command != self._plain_command:
+            return None
+        module = (
+            ["app.extension"] if self.extended else ["mempalace.mcp_server", "--transport=http"]
+        )
+        options = self.command[self.command.index("--palace") :]
+        return forked.CORE_IMPORTS, [self.python, "-m", *module, *options]
 
     def request(self, method, **params):
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -167,15 +192,18 @@ class Hub(Process):
 
     def run_core(self, *arguments, check=True):
         """One of the core's own commands, on this palace."""
-        command = [self.python, "-m", "mempalace", "--palace", self.palace, *arguments]
-        done = subprocess.run(command, env=self.env, cwd=self.home, capture_output=True, text=True)
+        return self.run_python("-m", "mempalace", "--palace", self.palace, *arguments, check=check)
+
+    def run_python(self, *arguments, input=None, check=True):
+        """A module or a script, with this hub's core and environment."""
+        command = [self.python, *arguments]
+        done = forked.run(forked.CORE_IMPORTS, command, env=self.env, cwd=self.home, input=input)
         assert not (check and done.returncode), done.stdout + done.stderr
         return done
 
 
 class Gateway(Process):
-    # Tests switch this on, to start sooner. Leave it off to measure memory: a fork shows less.
-    may_fork = False
+    may_fork = True  # set it to false on a gateway whose memory is to be measured
 
     def __init__(self, folder, hub=None, *, options=(), env=None, hooks=(), **settings):
         port = free_port()
@@ -190,19 +218,14 @@ class Gateway(Process):
             (env or clean_environment()) | variables,
         )
         self.hub = hub
-        self.http = httpx.Client(
-            base_url=self.url,
-            headers=AUTH,
-            timeout=60,
-            trust_env=False,
-            event_hooks={"response": list(hooks)},
+        self.http = _client(
+            self.url, headers=AUTH, timeout=60, event_hooks={"response": list(hooks)}
         )
 
-    def _launch(self):
-        """A gateway that must find or start its hub always runs as the real command."""
-        if self.may_fork and self.hub and self.command[0] == COMMAND:
-            return Forked(self.command, self.env, self.cwd, self.log)
-        return super()._launch()
+    def _as_a_fork(self):
+        if self.may_fork and self.command[0] == COMMAND:
+            return forked.GATEWAY_IMPORTS, [sys.executable, *self.command]
+        return None
 
     def get(self, mode, **parameters):
         return self.http.get(f"/v1/{mode}", params=parameters)

@@ -2,7 +2,6 @@
 that only other versions of the core make. Run as a script, it does so in the hub's environment."""
 
 import json
-import subprocess
 import sys
 from functools import cache
 
@@ -20,11 +19,7 @@ def file_rows(hub, rows, space="cosine", noise=0):
     Many equal vectors now and then cut others off in Chroma's approximate index. A little `noise`
     in each prevents that.
     """
-    command = [hub.python, "-P", __file__, hub.palace, space, str(noise)]
-    done = subprocess.run(
-        command, input=json.dumps(rows), env=hub.env, capture_output=True, text=True
-    )
-    assert not done.returncode, done.stderr
+    hub.run_python(__file__, hub.palace, space, str(noise), input=json.dumps(rows))
 
 
 def _store(palace, space, noise, rows):

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from app.demo.model import fetch_model
 from tests.support import seed
 from tests.support.processes import CACHE, Hub, old_python
 
 NEWEST_CORE = "3.11.0"
-OLDER_CORES = ("3.9.0", "3.6.0")
+OLDEST_CORE = "3.6.0"
 SEEDS = CACHE / "seeds"
 
 
@@ -38,7 +39,8 @@ def seeded_home(version):
 
 def seed_the_usual_cores():
     """The newest and the oldest. The others are seeded when a test first needs them."""
-    installed = [core for core in OLDER_CORES[-1:] if (CACHE / "hubs" / core / "ready").exists()]
+    fetch_model(CACHE / "model")
+    installed = [OLDEST_CORE] if (CACHE / "hubs" / OLDEST_CORE / "ready").exists() else []
     with ThreadPoolExecutor() as pool:
         list(pool.map(seeded_home, [NEWEST_CORE, *installed]))
 
@@ -49,3 +51,7 @@ def copy_seeded_palace(version, home):
     shutil.copytree(original / "palace", home / "palace")
     shutil.copy(original / "tunnels.json", home)
     return json.loads((original / "ids.json").read_text())
+
+
+if __name__ == "__main__":
+    seed_the_usual_cores()

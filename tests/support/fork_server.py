@@ -1,0 +1,65 @@
+"""Imports the modules that it is given, and then runs Python programs in forks of itself.
+
+It is a script, and forked.py is its client. Standard input is a socket. Each message on it brings
+four files: a socket for that program's request and results, and its three standard streams.
+"""
+
+import gc
+import json
+import os
+import runpy
+import signal
+import socket
+import sys
+import time
+from importlib import import_module
+
+
+def next_request():
+    """Returns only in a new process, which is to run the program that was asked for."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended watchers need no collecting
+    with socket.socket(fileno=os.dup(0)) as requests:
+        while files := socket.recv_fds(requests, 1, 4)[1]:
+            if not os.fork():
+                break
+            for file in files:
+                os.close(file)
+        else:
+            os._exit(0)  # the tests have ended
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    client, *streams = files
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    with open(client, closefd=False) as lines:
+        request = json.loads(lines.readline())
+    if child := os.fork():
+        watch(child, client)
+    os.close(client)
+    return request
+
+
+def watch(child, client):
+    """Only a parent can learn how a process ended, so this one stays to tell the client."""
+    try:
+        os.write(client, b"%8d" % child)
+        os.write(client, b"%8d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    finally:
+        os._exit(0)
+
+
+def run(arguments, env, cwd):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    time.tzset()
+    sys.argv = arguments[1:] if arguments[0] == "-m" else arguments
+    start = runpy.run_module if arguments[0] == "-m" else runpy.run_path
+    start(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        import_module(name)
+    gc.freeze()  # or collecting garbage would make each fork copy all of these pages
+    run(**next_request())
