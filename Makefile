@@ -3,10 +3,10 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 OLD_HUBS := $(foreach version,3.6.0 3.9.0 3.10.0,.cache/hubs/$(version)/ready)
-SCRIPT_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11
+NODE_TOOLS := typescript@7.1.2 @biomejs/biome@2.6.11 axe-core@4.14.1
 NODE_BIN := .cache/node/node_modules/.bin
 
-.PHONY: demo test test-slow test-thorough lint old-hubs bench relevance soak constraints
+.PHONY: demo test test-slow test-thorough lint old-hubs test-tools seeds bench relevance soak constraints
 
 demo: .venv/hub
 	$(BIN)/mempalace-gateway demo $(ARGS)
@@ -32,6 +32,13 @@ lint: .venv/dev .cache/node/ready
 
 # Without these, the tests that need an older core are skipped.
 old-hubs: $(OLD_HUBS)
+
+# Without these, the tests of the examples and of the explorer's accessibility are skipped.
+test-tools: .cache/examples/ready .cache/node/ready
+
+# The tests would make these palaces themselves. CI makes them while other things install.
+seeds: .venv/dev
+	$(BIN)/python -m tests.support.seed_cache
 
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.bench $(ARGS)
@@ -70,6 +77,14 @@ $(BIN)/python:
 		--requirements pyproject.toml mempalace==$*
 	@touch $@
 
+# The examples' generators need other versions of typer and TypeScript than ours.
+.cache/examples/ready: examples/python/requirements.txt examples/typescript/package.json | .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)/python
+	$(BIN)/uv pip install --quiet --python $(@D)/python --requirements $<
+	mkdir -p $(@D)/node && cp examples/typescript/package.json $(@D)/node
+	npm install --silent --no-package-lock --ignore-scripts --prefix $(@D)/node
+	@touch $@
+
 .cache/node/ready: Makefile
-	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix $(@D) $(SCRIPT_TOOLS)
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix $(@D) $(NODE_TOOLS)
 	@touch $@
