@@ -2,10 +2,12 @@
 
 import json
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support import seed
 from tests.support.commands import checked
 from tests.support.tokens import DEVICE_SECRET, PREVIOUS_TOKEN
 from tests.support.wire import call_tool
@@ -51,11 +53,20 @@ def _answer_fields(gateway, ids):
         ("drawers", {"wing": "docs"}),
         ("drawers", {"wing": "no such wing"}),  # for a notice
         ("diary", {"agent_name": "pi"}),
+        ("source", {"ref": ids["error"]}),
+        ("tunnels", {"wing": "billing"}),
+        ("holds", {"drawers": [{"sha256": sha256(seed.REDIS_NOTE.encode()).hexdigest()}]}),
+        ("holds", {"facts": [{"subject": "svc", "predicate": "status", "object": "removed"}]}),
+        ("entity", {"entity": "svc", "depth": 2}),
+        ("temporal", {"since": "2019-01-01", "before": "2019-12-31", "only": "changes"}),
         ("wings", {}),
         ("status", {}),
     ]
     for mode, parameters in requests:
         yield from (f"{mode} {path}" for path in _paths(gateway.ask(mode, **parameters)))
+    for view in ("compact", "preview"):
+        answer = gateway.ask("semantic", q="harbour", view=view)
+        yield from (f"{view} {path}" for path in _paths(answer))
     yield from (f"error {path}" for path in _paths(gateway.get("semantic").json()))
 
 

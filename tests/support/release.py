@@ -1,4 +1,4 @@
-"""The released gateway and its extended hub, run from the repository's history."""
+"""The gateway and extended hub of an earlier commit, run from the repository's history."""
 
 import shutil
 import subprocess
@@ -10,43 +10,43 @@ from tests.support.checks import program, skip_unless_in_ci
 from tests.support.commands import checked
 from tests.support.processes import CACHE, ROOT, Gateway, Hub, clean_environment
 
-RELEASE = "c493158"
-# With the release on PYTHONPATH, this is its `mempalace-gateway` command.
+FIRST_RELEASE, LAST_RELEASE = RELEASES = ("c493158", "3b6a4c7")
+# With a release on PYTHONPATH, this is its `mempalace-gateway` command.
 LAUNCHER = [sys.executable, "-P", "-m", "app"]
 
 
-def released_environment():
-    """The variables that make `app` mean the release's package."""
-    folder, archive = CACHE / f"release-{RELEASE}", CACHE / f"release-{RELEASE}.tar"
+def released_environment(commit):
+    """The variables that make `app` mean that commit's package."""
+    folder, archive = CACHE / f"release-{commit}", CACHE / f"release-{commit}.tar"
     CACHE.mkdir(exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not (folder / "ready").exists():
-            command = [program("git"), "archive", f"--output={archive}", RELEASE, "app"]
+            command = [program("git"), "archive", f"--output={archive}", commit, "app"]
             if subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
-                skip_unless_in_ci(f"commit {RELEASE} is missing: run `git fetch --unshallow`")
+                skip_unless_in_ci(f"commit {commit} is missing: run `git fetch --unshallow`")
             shutil.unpack_archive(archive, folder, filter="data")
             archive.unlink()
             (folder / "ready").touch()
     return {"PYTHONPATH": str(folder)}
 
 
-def run_in_release(folder, *arguments, **variables):
+def run_in_release(folder, *arguments, commit=FIRST_RELEASE, **variables):
     """What Python prints when run with the release's `app` package in place of ours."""
-    env = clean_environment() | variables | released_environment()
+    env = clean_environment() | variables | released_environment(commit)
     return checked(sys.executable, "-P", *arguments, cwd=folder, env=env).stdout
 
 
-def released_gateway(folder, hub, **settings):
+def released_gateway(commit, folder, hub, **settings):
     """Not yet started."""
-    return _from_release(Gateway(folder, hub, **settings))
+    return _from_release(commit, Gateway(folder, hub, **settings))
 
 
-def released_hub(home, **options):
-    """The release's `mempalace-gateway hub` for the palace in `home`, not yet started."""
-    return _from_release(Hub(home, extended=True, **options))
+def released_hub(commit, home, **options):
+    """That commit's `mempalace-gateway hub` for the palace in `home`, not yet started."""
+    return _from_release(commit, Hub(home, extended=True, **options))
 
 
-def _from_release(server):
+def _from_release(commit, server):
     server.command[:1] = LAUNCHER
-    server.env |= released_environment()
+    server.env |= released_environment(commit)
     return server
