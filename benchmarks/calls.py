@@ -2,26 +2,23 @@
 
 import itertools
 
-from benchmarks.fill import WINGS
+from benchmarks.corpus import WINGS
 from benchmarks.measure import timing
 
 _notes = itertools.count()
 
 
-def asking(gateway, mode, parameter="query", headers=None, **more):
+def answered(gateway, mode, **parameters):
+    answer = gateway.ask(mode, **parameters)
+    notices = {notice["code"] for notice in answer["notices"]}
+    assert answer["results"], (mode, parameters, answer)
+    assert notices.isdisjoint(("time_ran_out", "embedder_unavailable", "hub_ranking")), answer
+    return answer
+
+
+def asking(gateway, mode, parameter="query", **more):
     """Takes the value of one parameter, and gives the time of the answer."""
-
-    def ask(value):
-        response = gateway.http.post(
-            f"/v1/{mode}", json={parameter: value, **more}, headers=headers
-        )
-        answer = response.json()
-        assert answer.get("results"), (mode, value, answer)
-        assert {notice["code"] for notice in answer["notices"]}.isdisjoint(
-            ("time_ran_out", "embedder_unavailable")
-        ), answer["notices"]
-
-    return timing(ask)
+    return timing(lambda value: answered(gateway, mode, **{parameter: value}, **more))
 
 
 def searching(hub, **more):

@@ -1,10 +1,43 @@
 """Real text for the benchmark palaces: the Python sources installed on this machine."""
 
+import hashlib
+import itertools
 import sysconfig
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 DRAWER_CHARS = 800
+WINGS = [f"project_{number:02}" for number in range(20)]
+ROOMS = ["code", "design", "problems", "testing", "decisions", "operations", "notes"]
+FIRST_FILED, FILED_OVER = datetime(2025, 1, 1), timedelta(days=364)
+FIRST_AUTHORED, AUTHORED_DAYS = datetime(2021, 1, 1, 12), 4 * 365
+
+
+def rows(count):
+    """Drawers, as id, text and metadata. Files are used again if this machine has too few."""
+    texts = (
+        (number, path, index, passage)
+        for number, path in enumerate(itertools.cycle(source_files()))
+        for index, passage in enumerate(passages(path))
+    )
+    for position, (number, path, index, passage) in enumerate(itertools.islice(texts, count)):
+        text, first_line, last_line = passage
+        wing, room = WINGS[number % len(WINGS)], ROOMS[number % len(ROOMS)]
+        digest = hashlib.sha256(f"{number}:{index}".encode()).hexdigest()[:24]
+        authored = FIRST_AUTHORED + timedelta(days=number * 37 % AUTHORED_DAYS)
+        metadata = {
+            "wing": wing,
+            "room": room,
+            "source_file": f"/corpus/{number}/{path.name}",
+            "chunk_index": index,
+            "line_start": first_line,
+            "line_end": last_line,
+            "added_by": "miner@bench",
+            "filed_at": (FIRST_FILED + FILED_OVER * position / count).isoformat(),
+            "authored_at": authored.isoformat(),
+        }
+        yield f"drawer_{wing}_{room}_{digest}", text, metadata
 
 
 def source_files() -> Iterator[Path]:

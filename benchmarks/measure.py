@@ -6,7 +6,7 @@ import statistics
 import time
 from pathlib import Path
 
-WARM_UP = 3  # rounds that are not counted
+WARM_UP = 2  # rounds that are not counted
 HEADER = ["Work", "Baseline", "Measured", "Ratio", "Target"]
 
 
@@ -20,10 +20,10 @@ def p95(times):
     return statistics.quantiles(times, n=20, method="inclusive")[-1]
 
 
-def in_turns(items, baseline, measured):
-    """The times of each. They alternate, so that both meet the same load."""
-    pairs = [(baseline(item), measured(item)) for item in items][WARM_UP:]
-    return tuple(zip(*pairs, strict=True))
+def in_turns(items, *sides):
+    """The times of each side. They take turns, so that all meet the same load."""
+    rounds = [[side(item) for side in sides] for item in items][WARM_UP:]
+    return tuple(zip(*rounds, strict=True))
 
 
 def timing(work):
@@ -33,7 +33,7 @@ def timing(work):
 def faster(name, baseline, measured, at_least=None):
     ratio = statistics.median(baseline) / statistics.median(measured)
     goal = f"{at_least}x: {verdict(ratio >= at_least)}" if at_least else ""
-    return [name, _summary(baseline), _summary(measured), f"{ratio:.1f}x faster", goal]
+    return [name, _summary(baseline), _summary(measured), f"{ratio:.2f}x quicker", goal]
 
 
 def slower(name, baseline, measured, at_most):
@@ -43,7 +43,12 @@ def slower(name, baseline, measured, at_most):
 
 
 def _summary(times):
-    return f"{statistics.median(times):.1f} / {p95(times):.1f}"
+    middle = f"{statistics.median(times):,.1f}"
+    return f"{middle} / {p95(times):,.1f}" if len(times) > 1 else middle
+
+
+def show(title, rows, header=HEADER):
+    print(f"\n### {title}\n\n{table(header, list(rows))}", flush=True)
 
 
 def table(header, rows):

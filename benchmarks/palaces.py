@@ -1,5 +1,6 @@
 """The benchmark palaces: built once, and copied for each run so that no side warms the other's."""
 
+import json
 import os
 import random
 import shutil
@@ -12,80 +13,62 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from app.demo.palace import private_environment
-from benchmarks.corpus import source_files
-from benchmarks.fill import rows
+from benchmarks.corpus import rows
+from benchmarks.stand_ins import wide_vector
+from tests.support.checks import program
+from tests.support.commands import checked
+from tests.support.embedder import Embedder, embedding_endpoint
+from tests.support.postgres import new_pgvector_palace, postgres_server
 from tests.support.processes import CACHE, ROOT, Hub, make_home
 from tests.support.rows import file_rows, row
 
+DRAWERS = {"large": 100_000, "wide": 250_000, "pgvector": 50_000}
 FACTS, ENTITIES = 50_000, 5_000
-DIARY_ENTRIES, REPLAYS = 500, 5
-MINED_FILES = 40
-MINED_FILE_BYTES = range(15_000, 40_000)
 
 
-def filled(drawers):
-    """A palace of real text with stand-in vectors."""
-
-    def build(home):
-        command = [sys.executable, "-m", "benchmarks.fill", home / "palace", str(drawers)]
-        subprocess.run(command, env=private_environment(home), cwd=ROOT, check=True)
-
-    return _built(f"{drawers}-drawers", build)
+class WideEmbedder(Embedder):
+    def vector(self, text):
+        return wide_vector(text).tolist()
 
 
-def furnished(drawers):
-    """That palace, with diaries, and with facts that cite its drawers."""
+@contextmanager
+def large():
+    """Like the next two, gives a home with a new copy of its palace, and a hub's variables."""
 
     def build(home):
-        shutil.copytree(filled(drawers), home / "palace")
-        file_rows(hub := Hub(home), list(_diaries()))
-        with hub:  # which makes the graph's tables
-            hub.write("kg_add", subject="palace", predicate="is", object="furnished")
-        _add_facts(home / "palace", [drawer_id for drawer_id, _, _ in rows(drawers)])
+        _fill(home, {})
+        _add_facts(home)
 
-    return _built(f"{drawers}-furnished", build)
+    with copy_of(_built("large", build) / "palace") as home:
+        yield home, {}
 
 
-def _diaries():
-    for agent, times in (("once", 1), ("replayer", REPLAYS)):
-        for number in range(DIARY_ENTRIES * times):
-            text = f"Handoff {number % DIARY_ENTRIES}: the work goes on from step {number % 10}."
-            filed_at = f"2025-12-31T00:00:00.{number:06}"
-            yield row(text, f"wing_{agent}", "diary", filed_at, type="diary_entry", agent=agent)
+@contextmanager
+def wide():
+    with embedding_endpoint(WideEmbedder()) as embedder:
+        original = _built("wide", lambda home: _fill(home, embedder.env))
+        with copy_of(original / "palace") as home:
+            yield home, embedder.env
 
 
-def _add_facts(palace, drawer_ids):
-    chance = random.Random(0)
-
-    def fact(number):
-        start = date(2000, 1, 1) + timedelta(days=chance.randrange(9_000))
-        end = f"{start + timedelta(days=chance.randrange(400))}" if number % 4 else None
-        ends = f"service_{number % ENTITIES}", f"service_{chance.randrange(ENTITIES)}"
-        return f"fact_{number}", *ends, f"{start}", end, chance.choice(drawer_ids)
-
-    with closing(sqlite3.connect(palace / "knowledge_graph.sqlite3")) as graph, graph:
-        names = [(f"service_{number}", f"service {number}") for number in range(ENTITIES)]
-        graph.executemany("INSERT INTO entities (id, name) VALUES (?, ?)", names)
-        graph.executemany(
-            """INSERT INTO triples (id, subject, predicate, object, valid_from, valid_to,
-                source_drawer_id) VALUES (?, ?, 'calls', ?, ?, ?, ?)""",
-            map(fact, range(FACTS)),
-        )
-
-
-def mined():
-    """A small palace that the core mined itself, with real vectors and closets."""
-
+@contextmanager
+def pgvector():
     def build(home):
-        project = home / "project"
-        project.mkdir(exist_ok=True)
-        files = (path for path in source_files() if path.stat().st_size in MINED_FILE_BYTES)
-        for number, path in zip(range(MINED_FILES), files, strict=False):
-            shutil.copy(path, project / f"{number}_{path.name}")
-        command = [sys.executable, "-m", "mempalace", "--palace", home / "palace", "mine", project]
-        subprocess.run(command, env=private_environment(home), check=True, capture_output=True)
+        _fill(home, env := new_pgvector_palace(server))
+        checked(program("pg_dump"), "-Fc", "-Z0", "-f", home / "dump", _database(env))
 
-    return _built("mined", build)
+    with postgres_server() as server, TemporaryDirectory(dir=CACHE) as folder:
+        dump, env = _built("pgvector", build) / "dump", new_pgvector_palace(server)
+        checked(program("pg_restore"), "-d", _database(env), dump)
+        checked(program("vacuumdb"), "--analyze", _database(env))
+        # The core opens a database only from a home that has written to it.
+        file_rows(Hub(Path(folder), env=env), [row("The first note from this home.", "notes")])
+        yield Path(folder), env
+
+
+def sample_of(name):
+    """Some thousands of the palace's drawers, each as its id, text and metadata."""
+    return json.loads((CACHE / "bench" / name / "sample.json").read_text())
 
 
 @contextmanager
@@ -97,11 +80,41 @@ def copy_of(palace):
         yield Path(folder)
 
 
+def _database(env):
+    return env["MEMPALACE_PGVECTOR_DSN"]
+
+
 def _built(name, build):
     home = make_home(CACHE / "bench" / name)
     if not (home / "finished").exists():
-        print(f"Building the palace {name}, once.", file=sys.stderr)
+        print(f"Building the {name} palace, once.", file=sys.stderr)
         shutil.rmtree(home / "palace", ignore_errors=True)
         build(home)
         (home / "finished").touch()
-    return home / "palace"
+    return home
+
+
+def _fill(home, env):
+    command = [sys.executable, "-m", "benchmarks.fill", home, str(DRAWERS[home.name])]
+    subprocess.run(command, env=private_environment(home) | env, cwd=ROOT, check=True)
+
+
+def _add_facts(home):
+    chance, drawer_ids = random.Random(0), [one for one, _, _ in rows(DRAWERS[home.name])]
+
+    def fact(number):
+        start = date(2000, 1, 1) + timedelta(days=chance.randrange(9_000))
+        end = f"{start + timedelta(days=chance.randrange(400))}" if number % 4 else None
+        ends = f"service_{number % ENTITIES}", f"service_{chance.randrange(ENTITIES)}"
+        return f"fact_{number}", *ends, f"{start}", end, chance.choice(drawer_ids)
+
+    with Hub(home) as hub:  # which makes the graph's tables
+        hub.write("kg_add", subject="palace", predicate="is", object="furnished")
+    with closing(sqlite3.connect(hub.palace / "knowledge_graph.sqlite3")) as graph, graph:
+        names = [(f"service_{number}", f"service {number}") for number in range(ENTITIES)]
+        graph.executemany("INSERT INTO entities (id, name) VALUES (?, ?)", names)
+        graph.executemany(
+            """INSERT INTO triples (id, subject, predicate, object, valid_from, valid_to,
+                source_drawer_id) VALUES (?, ?, 'calls', ?, ?, ?, ?)""",
+            map(fact, range(FACTS)),
+        )

@@ -2,41 +2,44 @@
 
 import random
 import re
+from collections import Counter
 
 from app.palace.withholding import Withholding
-from benchmarks.fill import rows
 from benchmarks.measure import WARM_UP
+from benchmarks.palaces import sample_of
+
+FILES_TO_DELETE = 40
 
 
 class Queries:
-    """Phrases of 3 to 6 words from the palace's own text, less the drawers that are withheld."""
+    """They come from drawers that are served: not withheld, nor in a file that a run deletes."""
 
-    def __init__(self, drawers):
-        hides = Withholding([], enabled=True).hides
-        served = ((row_id, text) for row_id, text, _ in rows(drawers) if not hides(text))
-        self._ids, self._texts = zip(*served, strict=True)
-        self._random = random.Random(drawers)
+    def __init__(self, palace, count):
+        sample, hides = sample_of(palace), Withholding([], enabled=True).hides
+        sizes = Counter(metadata["source_file"] for _, _, metadata in sample)
+        self.largest_files = [file for file, _ in sizes.most_common(FILES_TO_DELETE)]
+        self.drawers = [
+            (drawer_id, text, metadata["wing"])
+            for drawer_id, text, metadata in sample
+            if not hides(text) and metadata["source_file"] not in self.largest_files
+        ]
+        self.count = count
+        self.chance = random.Random(0)
         self._used = set()
 
     def phrase(self):
+        """Of 3 to 6 words."""
         while True:
-            words = self._random.randint(3, 6)
-            pattern = rf"\b[A-Za-z]\S*(?: \S+){{{words - 1}}}"
-            found = re.findall(pattern, self._random.choice(self._texts))
-            if (
-                found
-                and len(phrase := self._random.choice(found)) < 200
-                and phrase not in self._used
-            ):
+            _, text, _ = self.chance.choice(self.drawers)
+            more_words = self.chance.randint(2, 5)
+            found = re.findall(rf"\b[A-Za-z]\S{{0,30}}(?: \S{{1,30}}){{{more_words}}}", text)
+            if found and (phrase := self.chance.choice(found)) not in self._used:
                 self._used.add(phrase)
                 return phrase
 
-    def phrases(self, count):
-        return [self.phrase() for _ in range(count + WARM_UP)]
+    def phrases(self, at_most=None):
+        """Enough for one row of a table, and its warming up."""
+        return [self.phrase() for _ in range(min(self.count, at_most or self.count) + WARM_UP)]
 
-    def long_passage(self):
-        start = self._random.randrange(len(self._texts) - 100)
-        return "".join(self._texts[start : start + 100])[:10_000]
-
-    def drawer_ids(self, count):
-        return self._random.sample(self._ids, count + WARM_UP)
+    def drawer_id(self):
+        return self.chance.choice(self.drawers)[0]

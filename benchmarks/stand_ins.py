@@ -16,13 +16,11 @@ DRAWERS_PER_TOPIC = 100
 
 
 def near_real_vectors(texts, embed):
-    """The model embeds one text in each run of 100, and the others are scattered around it.
+    """The model embeds the first text in each run of 100, and the rest are scattered around it.
 
     The scatter follows the model's own spread, so a real query meets them as it would real ones.
-    Runs are counted from the end, which makes the last vector a real one: the extension checks
-    its embedder against the newest drawers.
     """
-    real = np.array([embed([text])[0] for text in texts[::-DRAWERS_PER_TOPIC]], np.float32)
+    real = np.array([embed([text])[0] for text in texts[::DRAWERS_PER_TOPIC]], np.float32)
     spread = (real - real.mean(axis=0)) / np.float32(len(real) ** 0.5)
     chance = np.random.default_rng(7)
 
@@ -30,7 +28,7 @@ def near_real_vectors(texts, embed):
         scatter = chance.standard_normal((DRAWERS_PER_TOPIC - 1, len(real)), np.float32) @ spread
         return np.vstack([centre, 0.7 * centre + 0.3 * real.mean(axis=0) + 0.7 * scatter])
 
-    return _unit(np.vstack([topic(centre) for centre in real])[: len(texts)][::-1])
+    return _unit(np.vstack([topic(centre) for centre in real])[: len(texts)])
 
 
 def wide_vector(text):

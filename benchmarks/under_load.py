@@ -1,94 +1,119 @@
-"""The gateway beside a mine, a write or a greedy caller, against the same gateway left alone."""
+"""A light caller beside a greedy one, against the same light caller alone."""
 
+import hashlib
 import itertools
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from statistics import median
 
-from benchmarks.calls import after_a_write, asking
-from benchmarks.fill import WINGS
-from benchmarks.measure import WARM_UP, in_turns, slower
+from app.models.parameters import MAX_OFFSET
+from benchmarks.calls import asking
+from benchmarks.corpus import WINGS
+from benchmarks.measure import verdict
+from benchmarks.palaces import ENTITIES
+from benchmarks.whole_record import BY_MONTH, PHRASES, VARIED, exporting
 from tests.support import seed
 
-TRANSCRIPT_BYTES = 150_000
+LIGHT_READS = ["recall", "entity", "verbatim", "semantic"]
+HEADER = ["Beside a loop of", *LIGHT_READS, "Longest wait", "Target"]
+# A light caller that never paused would keep work that gives way to it from running at all.
+PAUSE_S = 0.02
+ROUNDS = 15
 
 
-def _reads(gateway, queries):
-    """Each makes one request with a value of its own, and gives its time."""
-    wings = itertools.cycle(WINGS)
-    return {
-        "semantic": lambda: asking(gateway, "semantic")(queries.phrase()),
-        "verbatim": lambda: asking(gateway, "verbatim")(queries.phrase()),
-        "recall": lambda: asking(gateway, "recall", "ref")(queries.drawer_ids(0)[0]),
-        "wake-up": lambda: asking(gateway, "wake-up", "wing")(next(wings)),
-    }
+def beside_greedy_callers(ours, queries):
+    """A row for each greedy caller, with how many times longer each light read then takes."""
+    alone = [median(times) for times in _light_times(ours.gateway, queries)]
+    yield ["nothing", *(f"{one:.1f} ms" for one in alone), "", ""]
+    for name, at_most, work in [*_greedy_reads(ours, queries), *_greedy_writes(ours.hub, queries)]:
+        done = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            loop = pool.submit(_repeat, work, done)
+            try:
+                beside = _light_times(ours.gateway, queries)
+            finally:
+                done.set()
+        loop.result()
+        ratios = [median(times) / usual for times, usual in zip(beside, alone, strict=True)]
+        longest, goal = max(map(max, beside)), f"{at_most}x: {verdict(max(ratios) <= at_most)}"
+        yield [name, *(f"{ratio:.1f}x" for ratio in ratios), f"{longest:,.0f} ms", goal]
 
 
-def during_a_mine(gateway, queries, count):
-    reads = _reads(gateway, queries)
-    (chats := gateway.hub.home / "chats").mkdir()
-    turns = (f"> Question {n}?\n{seed.prose(700, f'subject {n}')}\n\n" for n in range(300))
-    (chats / "long.txt").write_text("".join(turns)[:TRANSCRIPT_BYTES])
-    quiet = [[read() for read in reads.values()] for _ in range(count)]
-    busy = []
-    with ThreadPoolExecutor(1) as pool:
-        mine = pool.submit(gateway.hub.write, "mine", source=str(chats), mode="convos")
-        while not mine.done():
-            busy.append([read() for read in reads.values()])
-        mine.result()
-    by_read = zip(reads, zip(*quiet, strict=True), zip(*busy, strict=True), strict=True)
-    for name, alone, beside in by_read:
-        yield slower(f"{name} during a mine", alone, beside, 4)
+def _repeat(work, done):
+    while not done.is_set():
+        work(done)
 
 
-def after_writes_and_replays(gateway, count):
-    wings = asking(gateway, "wings", "wing")
-    times = in_turns([None] * (count + WARM_UP), wings, after_a_write(gateway.hub, wings))
-    yield slower("wings right after a write", *times, 3)
-    diary = asking(gateway, "diary", "agent_name", last_n=100)
-    times = in_turns(range(count + WARM_UP), lambda _: diary("once"), lambda _: diary("replayer"))
-    yield slower("diary of 500 entries replayed 5 times, against none replayed", *times, 3)
+def _light_times(gateway, queries):
+    def after_a_pause(mode, parameter, value):
+        time.sleep(PAUSE_S)
+        return asking(gateway, mode, parameter)(value)
 
-
-def beside_greedy_callers(gateway, queries, count):
-    absent = (chr(0x4E00 + n) + chr(0x9F00 - n) for n in itertools.count())
-    near = {"query": "redsi", "match": "near"}
-    indented = {"query": " " * 16 + "return None", "limit": 100}
-
-    def ten_wings():
-        return {"query": queries.phrase(), "wing": WINGS[:10], "limit": 100}
-
-    # The bystander's read, and then who loops what.
-    loops = [
-        ("recall", "3 callers' wake-up with no wing", 3, "wake-up", dict),
-        ("verbatim", "2 callers' `near`", 2, "verbatim", near.copy),
-        ("semantic", "a search of 10 wings for 100 results", 1, "semantic", ten_wings),
-        ("semantic", "two absent characters", 1, "verbatim", lambda: {"query": next(absent)}),
-        ("semantic", "mostly indentation", 1, "verbatim", indented.copy),
-        ("semantic", "10,000 characters", 1, "verbatim", lambda: {"query": queries.long_passage()}),
+    rounds = [
+        (
+            after_a_pause("recall", "ref", queries.drawer_id()),
+            after_a_pause("entity", "entity", f"service {queries.chance.randrange(ENTITIES)}"),
+            after_a_pause("verbatim", "query", queries.phrase()),
+            after_a_pause("semantic", "query", queries.phrase()),
+        )
+        for _ in range(min(ROUNDS, queries.count))
     ]
-    reads = _reads(gateway, queries)
-    for read, name, callers, mode, arguments in loops:
-        alone = [reads[read]() for _ in range(count)]
-        with _looping(gateway, callers, mode, arguments):
-            beside = [reads[read]() for _ in range(count + WARM_UP)][WARM_UP:]
-        yield slower(f"{read} beside a loop of {name}", alone, beside, 3)
+    return list(zip(*rounds, strict=True))
 
 
-@contextmanager
-def _looping(gateway, callers, mode, arguments):
-    done = threading.Event()
+def _greedy_reads(ours, queries):
+    def ask(mode, wings=None, **parameters):
+        headers = {"X-Agent": "greedy"} | ({"X-Wings": wings} if wings else {})
 
-    def loop(number):
-        headers = {"X-Agent": f"greedy-{number}"}
-        while not done.is_set():
-            gateway.http.post(f"/v1/{mode}", json=arguments(), headers=headers).raise_for_status()
+        def work(_):
+            response = ours.gateway.http.post(f"/v1/{mode}", json=parameters, headers=headers)
+            assert response.is_success, response.text
 
-    with ThreadPoolExecutor(callers) as pool:
-        loops = [pool.submit(loop, number) for number in range(callers)]
-        try:
-            yield
-        finally:
-            done.set()
-        for finished in loops:
-            finished.result()
+        return work
+
+    def export(done):
+        with exporting(ours.gateway) as lines:
+            assert lines.stdout.readline()
+            while lines.stdout.readline() and not done.is_set():
+                pass
+            lines.kill()
+
+    ours.hub.add(WINGS[0], "notes", "0, " * 5_000)
+    hashes = [
+        {"sha256": hashlib.sha256(text.encode()).hexdigest(), "wing": wing}
+        for _, text, wing in queries.drawers[:1_000]
+    ]
+    facts = [
+        {"subject": f"service {number}", "predicate": "calls", "object": "service 1"}
+        for number in range(1_000)
+    ]
+    reads = {
+        "`near` in repetitive text": ask("verbatim", query="0, " * 100 + "1", match="near"),
+        "`near` for a short word": ask("verbatim", query="redsi", match="near"),
+        "facts by date, limited to a wing": ask("temporal", WINGS[0], since="2000-01-01"),
+        "facts at a deep `offset`": ask("temporal", since="2000-01-01", offset=MAX_OFFSET),
+        "an entity with `depth=3`": ask("entity", entity="service 7", depth=3),
+        "`holds` of 1,000 drawers": ask("holds", drawers=hashes),
+        "`holds` of 1,000 facts": ask("holds", facts=facts),
+        "100 results from 10 wings": ask("semantic", query="sort", wing=WINGS[:10], limit=100),
+        "a count of 3 phrases": ask("count", any=PHRASES, **BY_MONTH),
+        "20 varied drawers": ask("sample", **VARIED),
+        "an export": export,
+    }
+    return [(name, 3, work) for name, work in reads.items()]
+
+
+def _greedy_writes(hub, queries):
+    chats, files = itertools.count(), iter(queries.largest_files)
+
+    def mine(_):
+        (folder := hub.home / f"chat-{next(chats)}").mkdir()
+        turns = (f"> Question {n}?\n{seed.prose(700, folder.name)}\n\n" for n in range(60))
+        (folder / "chat.txt").write_text("".join(turns))
+        hub.write("mine", source=str(folder), mode="convos")
+
+    def delete(_):
+        assert hub.write("delete_by_source", source_file=next(files), dry_run=False)["deleted"]
+
+    return [("mines", 4, mine), ("bulk deletes", 4, delete)]

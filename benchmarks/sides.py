@@ -1,0 +1,73 @@
+"""The servers that are compared, each on a copy of its own, and timed from the hub's start."""
+
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import psutil
+
+from benchmarks.calls import after_a_write, asking, searching
+from tests.support.processes import Gateway, Hub, wait_until
+from tests.support.release import released_gateway, released_hub
+
+FIRST_QUERY = "open a file and read its lines"
+
+
+@dataclass
+class Side:
+    """With no gateway, it is a stock hub that is called directly."""
+
+    hub: Hub
+    first_search_ms: float
+    gateway: Gateway | None = None
+    index_ready_ms: float | None = None
+
+    def search(self, **scope):
+        if self.gateway:
+            return asking(self.gateway, "semantic", **scope)
+        return searching(self.hub, **scope)
+
+    def search_after_a_write(self, **scope):
+        return after_a_write(self.hub, self.search(**scope))
+
+
+@contextmanager
+def stock_hub(palace):
+    with palace() as (home, env):
+        hub, elapsed_ms = Hub(home, env=env), _stopwatch()
+        with hub:
+            searching(hub)(FIRST_QUERY)
+            yield Side(hub, elapsed_ms())
+
+
+@contextmanager
+def gateway_and_hub(palace, commit=None):
+    """Ours, or an earlier commit's. The gateway is already running when its hub starts."""
+    with palace() as (home, env):
+        if commit:
+            hub = released_hub(commit, home, env=env)
+            gateway = released_gateway(commit, home, hub)
+        else:
+            hub = Hub(home, extended=True, env=env)
+            gateway = Gateway(home, hub)
+
+        def answers():
+            return gateway.get("semantic", query=FIRST_QUERY).json().get("results")
+
+        with gateway:
+            elapsed_ms = _stopwatch()
+            with hub:
+                wait_until(answers, "the first search", seconds=300)
+                first_search_ms = elapsed_ms()
+                gateway.with_its_index()
+                yield Side(hub, first_search_ms, gateway, elapsed_ms())
+
+
+def resident_mb(server):
+    process = psutil.Process(server.process.pid)
+    return sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]) / 1e6
+
+
+def _stopwatch():
+    started = time.perf_counter()
+    return lambda: (time.perf_counter() - started) * 1000
