@@ -20,10 +20,7 @@ from app.launch.supervisor import supervised_hub
 from app.logs import configure_logging
 from app.models.errors import SetupError
 from app.settings import Settings
-from app.web.protocol import GatewayProtocol
-
-# Longer than Traefik (90 s) and Caddy (120 s) keep an idle connection, so that they close first.
-KEEP_ALIVE_S = 130
+from app.web.connection import KEEP_ALIVE_S, Connection, reporting_to_connections
 
 Locate = Callable[[], Endpoint]
 
@@ -100,10 +97,10 @@ def run(
                 on_ready()
 
     config = uvicorn.Config(
-        create_app(settings, locate),
+        reporting_to_connections(create_app(settings, locate)),
         host=host,
         port=port,
-        http=GatewayProtocol,
+        http=Connection,
         ws="none",
         log_config=None,
         access_log=False,  # it would record every query

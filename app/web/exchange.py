@@ -1,7 +1,8 @@
 """What is known of one request as it passes through. The log and the metrics both read it."""
 
+import secrets
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from starlette.types import Scope
 
@@ -26,6 +27,10 @@ class Exchange:
     error_code: str | None = None
     status: int = 499  # what proxies log for a caller that hung up; any response replaces it
     cors_headers: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def begin(cls, route: str) -> Self:
+        return cls(Provenance(request_id=secrets.token_hex(16)), route)
 
     def answered(self, envelope: AnyEnvelope) -> None:
         self.envelope = envelope

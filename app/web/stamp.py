@@ -2,18 +2,16 @@
 
 import time
 import traceback
-import uuid
 from collections.abc import Collection
 from pathlib import Path
 
 import structlog
 from pydantic_core import to_json
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.models.errors import GatewayError, InternalError
-from app.models.provenance import Provenance
 from app.models.results import refs_in, wings_in
 from app.web.caller_headers import read_names
 from app.web.exchange import Exchange
@@ -45,12 +43,12 @@ class Stamp:
         scope["path"] = path = scope["path"].removesuffix("/") or "/"
         # A path is the caller's text, so only known ones reach the log and the metrics.
         route = path if path in self._routes else "other"
-        scope["exchange"] = exchange = Exchange(Provenance(request_id=uuid.uuid4().hex), route)
+        scope["exchange"] = exchange = Exchange.begin(route)
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
                 exchange.status = message["status"]
-                MutableHeaders(scope=message).update(stamp_headers(exchange))
+                message["headers"] = [*message.get("headers", ()), *stamp_headers(exchange)]
             await send(message)
 
         started = time.perf_counter()
@@ -87,7 +85,7 @@ def problem_response(error: GatewayError, exchange: Exchange) -> Response:
     return Response(body, error.status, error.headers, "application/problem+json")
 
 
-def stamp_headers(exchange: Exchange) -> dict[str, str]:
+def stamp_headers(exchange: Exchange) -> list[tuple[bytes, bytes]]:
     provenance = exchange.provenance
     headers = {
         "X-Provenance-Device": provenance.device or "unknown",
@@ -101,7 +99,8 @@ def stamp_headers(exchange: Exchange) -> dict[str, str]:
         headers["X-Provenance-Primary"] = provenance.primary
     if exchange.status == 503:
         headers["Retry-After"] = str(RETRY_AFTER_S)
-    return headers | exchange.cors_headers
+    headers |= exchange.cors_headers
+    return [(name.lower().encode(), value.encode("latin-1")) for name, value in headers.items()]
 
 
 def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: bool) -> None:

@@ -13,7 +13,7 @@ import uvicorn
 from app.factory import create_app
 from app.hub.client import Endpoint
 from app.settings import Settings
-from app.web import protocol
+from app.web.connection import Connection, reporting_to_connections
 from tests.support.processes import TOKEN, free_port, wait_until
 
 HEALTH = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
@@ -24,7 +24,13 @@ METRICS = "GET /metrics HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\
 def running():
     nowhere = Endpoint(f"http://127.0.0.1:{free_port()}")
     app = create_app(Settings.parse({"GATEWAY_TOKEN": TOKEN}), lambda: nowhere)
-    config = uvicorn.Config(app, port=free_port(), http=protocol.GatewayProtocol, log_config=None)
+    config = uvicorn.Config(
+        reporting_to_connections(app),
+        port=free_port(),
+        http=Connection,
+        log_config=None,
+        timeout_keep_alive=130,
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=asyncio.run, args=[server.serve()])
     thread.start()
@@ -38,10 +44,14 @@ def running():
 
 @pytest.fixture
 def server(running, monkeypatch):
-    monkeypatch.setattr(protocol, "HEAD_TIMEOUT_S", 0.5)
-    monkeypatch.setattr(protocol, "LINGER_S", 0.5)
-    running.config.timeout_keep_alive = 130
+    monkeypatch.setattr("app.web.connection.HEAD_TIMEOUT_S", 0.5)
+    monkeypatch.setattr("app.web.connection.LINGER_S", 0.5)
     return running
+
+
+@pytest.fixture
+def short_keep_alive(monkeypatch):
+    monkeypatch.setattr("app.web.connection.KEEP_ALIVE_S", 0.5)
 
 
 def connect(server, sending=""):
@@ -73,8 +83,7 @@ def test_without_a_token_idle_connections_close_while_one_with_a_token_stays(ser
 
 
 @pytest.mark.parametrize("has_shown_token", [False, True])
-def test_a_head_that_comes_a_byte_at_a_time_is_refused(server, has_shown_token):
-    server.config.timeout_keep_alive = 1
+def test_a_head_that_comes_a_byte_at_a_time_is_refused(server, short_keep_alive, has_shown_token):
     with connect(server) as connection:
         if has_shown_token:
             connection.sendall(f"{METRICS.format(TOKEN)}\r\n".encode())
@@ -99,19 +108,40 @@ def test_a_body_that_goes_on_after_its_refusal_is_cut_off(server):
             wait_until(lambda: connection.sendall(b"a"), "the connection's end", seconds=20)
 
 
-def test_a_caller_that_reads_nothing_is_cut_off(server):
-    server.config.timeout_keep_alive = 0.1
+def test_a_caller_that_reads_nothing_is_cut_off(server, short_keep_alive):
     download = "GET /docs/assets/swagger-ui-bundle.js HTTP/1.1\r\nHost: localhost\r\n\r\n"
     with connect(server, download * 30) as connection:
         assert connection.recv(12) == b"HTTP/1.1 200"
         wait_until(lambda: not server.server_state.connections, "the connection's end", seconds=20)
 
 
-def test_a_slow_request_with_a_token_is_not_cut_off(server):
-    server.config.timeout_keep_alive = 0.1
+def test_a_slow_request_with_a_token_is_not_cut_off(server, short_keep_alive):
     with connect(server, METRICS.format(TOKEN) + "Content-Length: 1\r\n\r\n") as connection:
         for _ in range(3):
             with connect(server) as silent:
                 assert silent.recv(1) == b""
         connection.sendall(b" ")
+        assert reply(connection)[0] == 200
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "GET http://localhost:port/ HTTP/1.1\r\n\r\n",
+        "CONNECT localhost:80 HTTP/1.1\r\n\r\n",
+        f"{HEALTH}Content-Length: many\r\n\r\n",
+        f"{HEALTH}Transfer-Encoding: chunked\r\n\r\nno size\r\n",
+        "\x16\x03\x01",  # how TLS begins
+    ],
+)
+def test_what_is_not_http_gets_our_own_error(server, request_):
+    with connect(server, request_) as connection:
+        status, body = reply(connection)
+    assert (status, json.loads(body)["code"]) == (400, "malformed_request")
+
+
+def test_an_offer_to_upgrade_is_passed_over(server):
+    with connect(server, f"{HEALTH}Connection: Upgrade\r\nUpgrade: h2c\r\n\r\n") as connection:
+        assert reply(connection)[0] == 200
+        connection.sendall(f"{HEALTH}\r\n".encode())
         assert reply(connection)[0] == 200
