@@ -101,4 +101,6 @@ def _resource_server(settings: Settings) -> ResourceServer | None:
     issuer, audience = settings.oauth_issuer, settings.oauth_audience
     if not (issuer and audience):
         return None
-    return ResourceServer(issuer, audience, settings.oauth_subjects, settings.root_path)
+    return ResourceServer(
+        issuer, audience, settings.oauth_subjects, settings.oauth_scopes, settings.root_path
+    )

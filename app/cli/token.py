@@ -16,6 +16,8 @@ from app.contract.wings import parse_wing_list
 from app.models.errors import SetupError
 from app.models.provenance import NAME_RULE, is_provenance_name, is_unexpanded_variable
 
+_FILE_SETTING = "GATEWAY_REVOCATION_FILE"
+
 commands = typer.Typer(help="Make or revoke a token.", no_args_is_help=True)
 
 
@@ -70,7 +72,7 @@ def revoke(
     ] = None,
 ) -> None:
     """Revoke a token or a device at once, on every gateway that reads GATEWAY_REVOCATION_FILE."""
-    from app.settings import revocation_file_setting
+    from app.settings import read_setting, values
     from app.web import revocations
 
     if (token_id is None) == (device is None):
@@ -81,11 +83,12 @@ def revoke(
     # An OAuth subject is a device too, and may hold more than a device's name may.
     if device is not None and not _could_be_device(device):
         raise SetupError("--device must be a device's name or an OAuth subject, as in the log.")
-    if (file := revocation_file_setting()) is None:
+    if not (path := read_setting(_FILE_SETTING).get(_FILE_SETTING)):
         raise SetupError(
             "Revoked nothing: GATEWAY_REVOCATION_FILE is not set. Set it here to the file that the "
             "gateway reads. If the gateway has none yet, set it there too, and restart it once."
         )
+    file = values.file_path(path)
     try:
         if device:
             revocations.revoke_device(file, device)

@@ -67,6 +67,7 @@ class Settings(BaseSettings):
     oauth_issuer: Annotated[str, AfterValidator(values.oauth_url)] | None = None
     oauth_audience: Annotated[str, AfterValidator(values.oauth_url)] | None = None
     oauth_subjects: Annotated[tuple[str, ...], PlainValidator(values.subjects)] = ()
+    oauth_scopes: Annotated[tuple[str, ...], PlainValidator(values.scopes)] = ("openid",)
     allowed_hosts: Annotated[tuple[Host, ...], PlainValidator(values.hosts)] = LOCAL_HOSTS
     allowed_origins: Annotated[tuple[Origin, ...], PlainValidator(values.origins)] = ()
     primary_name: Annotated[str, AfterValidator(values.primary_name)] = Field(
@@ -146,12 +147,16 @@ class Settings(BaseSettings):
         ]
 
 
-def revocation_file_setting() -> Path | None:
-    """Reads this one setting, so that revoking needs no secret, and no other mistake delays it."""
-    sources, _ = read_sources(Settings)
-    name = variable_of("revocation_file").lower()
-    paths = (without_blanks(source.env_vars).get(name) for source in sources)
-    return next((values.file_path(path) for path in paths if path), None)
+def read_setting(*variables: str) -> dict[str, str]:
+    """Returns the variables that give one setting, from the environment or else from `.env`.
+
+    No other setting is checked, so no secret is needed and no other mistake gets in the way.
+    """
+    for source in read_sources(Settings)[0]:
+        given = without_blanks(source.env_vars)
+        if found := {name: given[name.lower()] for name in variables if name.lower() in given}:
+            return found
+    return {}
 
 
 def setting_names() -> list[str]:
@@ -160,7 +165,7 @@ def setting_names() -> list[str]:
 
 def _missing_for_oauth(given: Collection[str]) -> list[str]:
     missing = [name for name in map(variable_of, OAUTH_FIELDS) if name.lower() not in given]
-    if len(missing) == len(OAUTH_FIELDS):
+    if len(missing) == len(OAUTH_FIELDS) and variable_of("oauth_scopes").lower() not in given:
         return []
     return [
         f"{name} is not set. OAuth needs an issuer, an audience and subjects." for name in missing

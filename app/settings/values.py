@@ -86,6 +86,8 @@ def file_path(text: str) -> Path:
 def oauth_url(url: str) -> str:
     if not is_secure_url(url) or not re.fullmatch(r"[\w:/.~%+\[\]-]+", url, re.ASCII):
         raise ValueError("must be an https URL, with no query. Only loopback may use http")
+    if "/.well-known/" in url:
+        raise ValueError("must end before /.well-known/")
     return url
 
 
@@ -95,4 +97,11 @@ def subjects(text: str) -> tuple[str, ...]:
         raise ValueError("cannot be a wildcard: list each subject")
     if not listed or not all(re.fullmatch(r"(?![\[{])[!-~]{1,255}", name) for name in listed):
         raise ValueError("must be the `sub` claims of those who may read, with commas between them")
+    return listed
+
+
+def scopes(text: str) -> tuple[str, ...]:
+    listed = tuple(items(text.replace(" ", ",")))  # OAuth itself writes them with spaces
+    if not listed or not all(re.fullmatch(r"[\w:/.+-]+", scope, re.ASCII) for scope in listed):
+        raise ValueError("must be names of scopes, like openid,offline_access")
     return listed

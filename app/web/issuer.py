@@ -3,10 +3,10 @@
 import asyncio
 import json
 import math
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import ip_address
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -45,21 +45,21 @@ class IssuerKeys:
 
     @property
     def are_fresh(self) -> bool:
-        return time.monotonic() - self._fetched_at < FRESH_S
+        return monotonic() - self._fetched_at < FRESH_S
 
     def for_algorithm(self, algorithm: str) -> list[Key]:
-        is_trusted = time.monotonic() - self._fetched_at < OUTAGE_S
+        is_trusted = monotonic() - self._fetched_at < OUTAGE_S
         return self._keys.get(algorithm, []) if is_trusted else []
 
     async def refresh(self) -> None:
         """Does nothing during a pause. Callers that come together share one fetch."""
-        asked_at = time.monotonic()
+        asked_at = monotonic()
         async with self._fetching:
             if asked_at < max(self._paused_until, self._fetched_at):
                 return
             try:
                 self._keys = await fetch_keys(self._issuer)
-                self._fetched_at, self.is_down = time.monotonic(), False
+                self._fetched_at, self.is_down = monotonic(), False
             except IssuerFailure as failure:
                 log.warning("issuer_unavailable", message=str(failure))
                 self.is_down = True
@@ -67,7 +67,7 @@ class IssuerKeys:
 
     def pause(self) -> None:
         """Holds off the next fetch. A pause is never extended, or a rotation could be missed."""
-        if (now := time.monotonic()) >= self._paused_until:
+        if (now := monotonic()) >= self._paused_until:
             self._paused_until = now + PAUSE_S
 
 

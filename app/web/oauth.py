@@ -5,7 +5,7 @@ It issues nothing.
 """
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,7 +27,12 @@ class ResourceServer:
     """`audience` is the gateway's public URL, which a client names when it asks for a token."""
 
     def __init__(
-        self, issuer: str, audience: str, subjects: Collection[str], root_path: str
+        self,
+        issuer: str,
+        audience: str,
+        subjects: Collection[str],
+        scopes: Sequence[str],
+        root_path: str,
     ) -> None:
         self._issuer, self._audience, self._subjects = issuer, audience, subjects
         self._keys = IssuerKeys(issuer)
@@ -35,18 +40,21 @@ class ResourceServer:
             "resource": audience,
             "resource_name": "mempalace-gateway",
             "authorization_servers": [issuer],
+            # A client asks for these. Some providers refuse a sign-in that asks for none.
+            "scopes_supported": list(scopes),
             "bearer_methods_supported": ["header"],
         }
         url = urlsplit(audience.removesuffix("/"))
         own_path = METADATA_PATH + url.path.removeprefix(root_path)
         self.metadata_paths = {METADATA_PATH, METADATA_PATH + url.path, own_path}
         # Clients are sent to an address under the proxy's prefix, since only those reach us.
-        self._metadata_url = f"{url.scheme}://{url.netloc}{root_path}{own_path}"
+        metadata_url = f"{url.scheme}://{url.netloc}{root_path}{own_path}"
+        self._directions = f'resource_metadata="{metadata_url}", scope="{" ".join(scopes)}"'
 
     def challenge(self, *, has_token: bool) -> str:
         """Returns the WWW-Authenticate header of a 401, which starts a client's sign-in."""
         error = 'error="invalid_token", ' if has_token else ""
-        return f'Bearer {error}resource_metadata="{self._metadata_url}"'
+        return f"Bearer {error}{self._directions}"
 
     async def read(self, token: str, algorithm: str) -> SignedToken:
         """Checks the signature, and says who holds the token and whether it is meant for us."""

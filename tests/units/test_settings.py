@@ -196,3 +196,29 @@ def test_a_dotenv_that_links_to_nothing_stops_the_start(folder, monkeypatch):
     (folder / ".env").symlink_to("gone")
     with pytest.raises(SetupError, match=r"\.env cannot be read: No such file"):
         Settings.load()
+
+
+OAUTH = {
+    "oauth_issuer": "https://id.example.com/realms/home",
+    "oauth_audience": "https://memory.example.com/mcp",
+    "oauth_subjects": "kim",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "why"),
+    [
+        *((name, "", "is not set") for name in OAUTH),
+        ("oauth_issuer", "http://id.example.com", "https"),
+        ("oauth_issuer", "id.example.com", "https"),
+        ("oauth_issuer", "https://id.example.com/.well-known/openid-configuration", "well-known"),
+        ("oauth_audience", 'https://memory.example.com/"', "URL"),
+        ("oauth_scopes", 'a"b', "names of scopes"),
+        ("oauth_subjects", "*", "wildcard"),
+        ("oauth_subjects", "kim sam", "commas"),
+        ("oauth_subjects", '["kim"]', "commas"),
+    ],
+)
+def test_oauth_that_could_not_work_stops_the_start(name, value, why):
+    _, mistake = complaint(token=TOKEN, **OAUTH | {name: value}).splitlines()
+    assert f"GATEWAY_{name.upper()}" in mistake and why in mistake
