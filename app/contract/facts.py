@@ -66,6 +66,9 @@ class StoredSuccessor(BaseModel):
     evidence: Place | None = None
 
 
+StoredFact.model_rebuild()  # so that subclasses in other modules need not know the class above
+
+
 def fact_key(fact: Statement) -> FactKey:
     """Ascending keys put the oldest fact first, and undated facts last."""
     start = AFTER_ALL_TIMES if fact.valid_from is None else fact.valid_from

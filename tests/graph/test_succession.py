@@ -71,7 +71,9 @@ def test_a_drawer_that_tells_of_the_change_itself_is_not_superseded(story):
 
 def test_a_fact_that_is_replaced_today(story):
     old = story.fact("a", "2020-01-01", source=story.note())
-    story.hub.write("kg_invalidate", subject=story.subject, predicate="uses", object="a")
+    story.hub.write(
+        "kg_invalidate", subject=story.subject, predicate="uses", object="a", ended=TODAY
+    )
     story.fact("b", TODAY, source=story.note(text=f"The key is {GITHUB_TOKEN}"))
     successor = story.drawer(old)["superseded_by"]
     assert (successor["object"], successor["ref"]) == ("b", None)  # its evidence is withheld
