@@ -1,8 +1,17 @@
 """What one request may spend on the hub, over all its calls."""
 
+import asyncio
+import threading
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from app.hub.failures import ReplyTooLarge
+from app.matching.typos import GoesOn
+
+T = TypeVar("T")
+
+PAUSE_S = 0.003  # after each short step of work in a thread, so that other requests get their turn
 
 
 class Budget:
@@ -19,6 +28,18 @@ class Budget:
     def seconds_left(self, share: float = 1.0) -> float:
         """Until that share of the whole time has passed."""
         return self._started + self._seconds * share - time.monotonic()
+
+    async def in_thread(self, work: Callable[[GoesOn], T], share: float = 0.9) -> T:
+        """For matching that can take long. It ends with that share of the time, or its caller."""
+        caller_left = threading.Event()
+
+        def goes_on() -> bool:
+            return self.seconds_left(share) > 0 and not caller_left.wait(PAUSE_S)
+
+        try:
+            return await asyncio.to_thread(work, goes_on)
+        finally:
+            caller_left.set()
 
     def bytes_left(self, share: float = 1.0) -> float:
         return self._max_bytes * share - self._bytes_read

@@ -11,6 +11,15 @@ _LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _LONG_TEXT_CHARS = 100_000
 _DOTTED_CAPITAL_I = "\u0130"
 _FINAL_SIGMA, _SIGMA = "\u03c2", "\u03c3"
+# Letters that a capital or a usual spelling gives in another form: Turkish dotless and dotted i,
+# Russian yo, and Greek vowels, which lose their accent in capitals.
+PLAIN_LETTERS = dict(zip("ıİёάέήίόύώ", "iiеαεηιουω", strict=True))  # noqa: RUF001
+_BARE_LETTERS = dict(zip("đłø", "dlo", strict=True)) | {
+    letter: unicodedata.normalize("NFD", letter)[0]
+    for letter in map(chr, [*range(0xC0, 0x400), *range(0x1E00, 0x2000)])
+    if letter.islower() and not unicodedata.is_normalized("NFD", letter)
+}
+_ACCENTED = re.compile(f"[{''.join(_BARE_LETTERS)}]")
 
 
 def compose(text: str) -> str:
@@ -24,6 +33,18 @@ def lower(text: str) -> str:
     # This one letter would become two.
     parts = (part.lower() for part in text.split(_DOTTED_CAPITAL_I))
     return _DOTTED_CAPITAL_I.join(parts).replace(_FINAL_SIGMA, _SIGMA)
+
+
+def with_plain_letters(lowered: str) -> str:
+    if not lowered.isascii():
+        for letter, plain in PLAIN_LETTERS.items():
+            lowered = lowered.replace(letter, plain)
+    return lowered
+
+
+def without_accents(lowered: str) -> str:
+    """Each composed letter becomes one bare letter, so positions hold."""
+    return lowered if lowered.isascii() else _ACCENTED.sub(lambda m: _BARE_LETTERS[m[0]], lowered)
 
 
 def squeeze(text: str) -> str:

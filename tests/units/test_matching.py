@@ -9,7 +9,9 @@ from app.extension.storage.pieces import Pieces
 from app.matching.forms import compose, lower, squeeze
 from app.matching.needle import Needle
 
-AWKWARD = 'abeK \n"%_*éÅİΣς备份한\u0301\u0323\u212a\u212b\u1112\u1161\u11ab\u037e;\uf900\u8c48😀'
+AWKWARD = (
+    'abeK \n"%_*éÅİıiёеάΣς备份한\u0301\u0323\u212a\u212b\u1112\u1161\u11ab\u037e;\uf900\u8c48😀'
+)
 
 
 def spanned(query, text, near=False):
@@ -28,6 +30,12 @@ def spanned(query, text, near=False):
         ("recieve", "we receive it", True, ["receive"]),
         ("timout", "a timeout, a timeout", True, ["timeout", "timeout"]),
         ("rdis", "redis", True, []),  # too short for a typo
+        ("ışık", "Işık, IŞIK", True, ["Işık", "IŞIK"]),
+        ("istanbul ilçesi", "İSTANBUL İLÇESİ", True, ["İSTANBUL İLÇESİ"]),
+        ("петр", "Пётр и Пе\u0308тр", True, ["Пётр", "Пе\u0308тр"]),
+        ("ещё её ёлка", "еще ее елка", True, ["еще ее елка"]),
+        ("οδός", "ΟΔΟΣ", True, ["ΟΔΟΣ"]),
+        ("lodz", "w Łódź", True, ["Łódź"]),
     ],
 )
 def test_spans(query, text, near, expected):
@@ -51,6 +59,16 @@ def test_near_finds_exactly_what_trying_every_substring_finds(query, text):
     fewest = min(OSA.distance(needle.folded, folded[a:b]) for a in ends for b in ends)
     assert (needle.score(text) is not None) == (fewest <= needle.typos)
     assert bool(needle.spans(text)) == (fewest <= needle.typos)
+    if 0 < fewest <= needle.typos:
+        assert needle.score(text) == round(0.99 * (1 - fewest / len(needle.folded)), 5)
+
+
+def test_a_repetitive_text_is_read_once_and_only_while_the_caller_waits():
+    needle, text, steps = Needle("0, " * 100 + "1", near=True), "0, " * 5000, []
+    assert needle.score(text, lambda: not steps.append(1)) == round(0.99 * 300 / 301, 5)
+    assert len(steps) == len(text) // 1000 - 1
+    assert len(needle.spans(text)) == 49
+    assert len(needle.spans(text, lambda: False)) == 3
 
 
 @st.composite
@@ -72,6 +90,7 @@ def test_however_a_match_is_stored_and_cut_some_chunk_holds_a_piece(data, query,
     assume(query.strip())
     stored = data.draw(mistyped(query)) if near else query
     stored = unicodedata.normalize(data.draw(st.sampled_from(["NFC", "NFD"])), stored)
+    stored = data.draw(st.sampled_from([stored, stored.replace("i", "İ").replace("е", "ё")]))
     stored = data.draw(st.sampled_from([stored, stored.replace("K", "\u212a"), query]))
     needle = Needle(query, near=near)
     assume(needle.score(stored) is not None)

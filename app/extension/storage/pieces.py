@@ -5,19 +5,21 @@ typo spoils at most one piece and the edge between two chunks one more, so there
 pieces than typos.
 """
 
+import math
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from typing import Self
 
-from app.matching.forms import compose
+from app.matching.forms import PLAIN_LETTERS, compose, lower
 from app.matching.needle import Needle
 
 # Pieces come from one stretch of the query, which keeps the work small however long that is.
 STRETCH_CHARS = 64
 TRIGRAM = 3
+MAX_SPELLINGS = 16  # of one piece
 _PAST_CYRILLIC = "\u0500"  # below this, SQLite and Python agree on what lower case is
 
 
@@ -38,7 +40,9 @@ class Pieces:
         usable = _is_stable_in_any_case if needle.near else _is_stable
         runs = ["".join(chars) for is_usable, chars in groupby(stretch, usable) if is_usable]
         pieces = _cut(runs, needle.typos + 2, gap=min(needle.typos, 1))
-        if not pieces and not needle.typos:
+        if needle.near:  # with no typo allowed, any letter may be stored with an accent
+            pieces = [one for piece in pieces for one in _spellings(piece)] if needle.typos else []
+        elif not pieces:
             pieces = runs[:1]  # a single character, which no edge can split
         return cls(
             tuple(pieces), needle.near, "" if needle.near else max(runs, key=len, default="")
@@ -71,6 +75,18 @@ def _split(run: str, count: int, gap: int) -> Iterator[str]:
     length = len(run) + gap
     for number in range(count):
         yield run[length * number // count : length * (number + 1) // count - gap]
+
+
+def _spellings(piece: str) -> list[str]:
+    """Each way in which the piece may be stored. If those are many, only its start is taken."""
+    letters: list[set[str]] = []
+    for char in piece:
+        others = [letter for letter, plain in PLAIN_LETTERS.items() if plain == char]
+        forms = {char, *others, *(lower(unicodedata.normalize("NFD", one)) for one in others)}
+        if len(forms) * math.prod(map(len, letters)) > MAX_SPELLINGS:
+            break
+        letters.append(forms)
+    return sorted(map("".join, product(*letters)))
 
 
 def _is_stable(char: str) -> bool:
