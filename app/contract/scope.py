@@ -1,6 +1,6 @@
 """Which drawers a query is about."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
@@ -62,6 +62,10 @@ FILTERS = (
 )
 
 
+def is_visible(drawer: DrawerSummary, access: Access) -> bool:
+    return access.sees_drawer(drawer.wing, drawer.file_wings, drawer.label("source_file") or "")
+
+
 @dataclass(frozen=True)
 class Scope:
     """The extension applies each filter to the distinct values in its columns, and the gateway to
@@ -93,7 +97,8 @@ class Scope:
         values = {"room": drawer.room, "author": (drawer.label("added_by"), drawer.label("agent"))}
         return (
             not drawer.is_bookkeeping
-            and self.admits_wing(drawer.wing, drawer.file_wings)
+            and self.asks_for(drawer.wing)
+            and is_visible(drawer, self.access)
             and time in self.window.bounds
             and all(
                 by.admits(wanted, values[by.column])
@@ -102,17 +107,14 @@ class Scope:
             )
         )
 
-    def admits_wing(self, wing: str, file_wings: Collection[str] | None = None) -> bool:
-        is_asked_for = not self.wings or (wing or NO_NAME) in self.wings
-        return is_asked_for and self.access.sees_drawer(wing, file_wings)
+    def asks_for(self, wing: str) -> bool:
+        return not self.wings or (wing or NO_NAME) in self.wings
+
+    def admits_wing(self, wing: str) -> bool:
+        return self.asks_for(wing) and self.access.sees(wing)
 
     def admits_room(self, room: str) -> bool:
         return self.room in (None, room or NO_NAME)
-
-    def admits_author(self, *authors: str | None) -> bool:
-        return all(
-            by.admits(wanted, authors) for by, wanted in self.filters if by.column == "author"
-        )
 
     def admits_path(self, path: str) -> bool:
         return self.source_file is None or names_path(self.source_file, path)

@@ -4,10 +4,9 @@ The index marks the drawers that the credential rules withhold. It cannot know t
 tokens, though, and counts of guessed phrases would give one away letter by letter.
 """
 
+import hashlib
 from dataclasses import dataclass
 from typing import Self
-
-from app.contract.records import sha256_of
 
 ENDING_CHARS = 6
 
@@ -22,13 +21,13 @@ class Trace:
 
     @classmethod
     def of(cls, secret: str) -> Self:
-        return cls(secret[-ENDING_CHARS:], len(secret), sha256_of(secret))
+        return cls(secret[-ENDING_CHARS:], len(secret), _digest(secret))
 
     def is_in(self, text: str) -> bool:
         at = -1
         while (at := text.find(self.ending, at + 1)) >= 0:
             end = at + len(self.ending)
-            if sha256_of(text[max(end - self.length, 0) : end]) == self.sha256:
+            if _digest(text[max(end - self.length, 0) : end]) == self.sha256:
                 return True
         return False
 
@@ -37,3 +36,7 @@ class Trace:
 class Secrecy:
     withholds: bool = True  # False with GATEWAY_WITHHOLD_SECRETS=false
     traces: tuple[Trace, ...] = ()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

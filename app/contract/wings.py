@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from app.contract.secrecy import Secrecy
+
 WingList = tuple[str, ...]  # an entry may end in *, which stands for any ending
 
 EVERY_WING = "*"
@@ -39,6 +41,7 @@ class Access:
     private_wings: WingList = ()  # hidden, unless `token_wings` opens them
     show_unsourced_facts: bool = False
     show_wingless_drawers: bool = False
+    secrecy: Secrecy = Secrecy()  # noqa: RUF009 - frozen
 
     @property
     def is_limited(self) -> bool:
@@ -70,6 +73,7 @@ class Access:
     def sees_drawer(self, wing: str, file_wings: Collection[str] | None, path: str = "") -> bool:
         """A drawer with no wing goes with `file_wings`: the wings of the other drawers from its
         file, or None if those are not known. The caller must be allowed to see all of them.
+        An empty name among them means that the drawer may also belong to none of these.
 
         Where a drawer's wing does not name its project, the file's `path` may show a private one.
         """
@@ -77,9 +81,8 @@ class Access:
             return False
         if wing or file_wings is None or not self.is_limited:
             return self.sees(wing)
-        if file_wings:
-            return all(map(self.sees, file_wings))
-        return self.show_wingless_drawers and not self._is_held_to_a_list
+        sees_strays = self.show_wingless_drawers and not self._is_held_to_a_list
+        return all(self.sees(other) if other else sees_strays for other in file_wings or [""])
 
     def _is_hidden_transcript(self, path: str) -> bool:
         folder = _TRANSCRIPT_FOLDER.search(path)

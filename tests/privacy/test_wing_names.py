@@ -93,9 +93,9 @@ def test_a_caller_who_may_see_every_wing_has_no_limit(token, header, private, li
 def test_a_drawer_with_no_wing_goes_with_its_file(show):
     shared = Access(private_wings=("home",), show_wingless_drawers=show)
     laptop = Access(("home",), private_wings=("home",), show_wingless_drawers=show)
-    files = [["work"], ["home"], ["work", "home"], [], None]
-    assert [shared.sees_drawer("", wings) for wings in files] == [True, False, False, show, False]
-    assert [laptop.sees_drawer("", wings) for wings in files] == [False, True, False, False, False]
+    files = [["work"], ["home"], ["work", "home"], [], None, ["", "work"], ["", "home"]]
+    assert [shared.sees_drawer("", wings) for wings in files] == [1, 0, 0, show, 0, show, 0]
+    assert [laptop.sees_drawer("", wings) for wings in files] == [0, 1, 0, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("wing", ["sessions", "wing_api", ""])

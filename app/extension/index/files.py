@@ -38,12 +38,13 @@ def short_path(catalog: Catalog, file: int) -> str:
 def wings_of_file(catalog: Catalog, file: int) -> list[str]:
     """For a drawer with no wing: the wings of the other drawers from its file.
 
-    A mine stores a file's real path, but a sweep stores the path as it was typed. So if no other
-    drawer has the very path, those with the same file name count.
+    A mine stores a file's real path, but a sweep may store a relative one, or one through a link.
+    Files that have only the name in common may be the same file, or may not. Their wings come with
+    an empty name, so that they can hide the drawer but never reveal it.
     """
     path = catalog.files.values[file][1]
     named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
     others = [catalog.files.values[other] for other in named if catalog.has_file(other)]
     with_wing = [(wing, other_path) for wing, other_path in others if wing]
     same_path = {wing for wing, other_path in with_wing if other_path == path}
-    return sorted(same_path or {wing for wing, _ in with_wing})
+    return sorted(same_path or {"", *(wing for wing, _ in with_wing)})

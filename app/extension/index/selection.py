@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +11,26 @@ from numpy.typing import NDArray
 from app.contract.paths import only_name
 from app.contract.records import Taxonomy
 from app.contract.scope import Scope
-from app.contract.wings import Access
+from app.contract.wings import POOLED_WINGS, Access
 from app.extension.index.catalog import Catalog, Codes
 from app.extension.index.files import wings_of_file
 
 SAMPLE_STEP = 32  # affects speed only
+CALLERS_REMEMBERED = 32
 
 Mask = NDArray[np.bool_]  # one value for each slot
 Slots = NDArray[np.intp]
+
+_visible_rows: WeakKeyDictionary[Catalog, dict[Access, Mask]] = WeakKeyDictionary()
 
 
 def select(catalog: Catalog, scope: Scope) -> Mask:
     """The rows in scope, chunks included."""
     mask: Mask = catalog["served"].copy()
-    if scope.wings or scope.access.is_limited:
-        mask &= _in_wings(catalog, scope)
+    if scope.access.is_limited:
+        mask &= visible(catalog, scope.access)
+    if scope.wings:
+        mask &= _where(catalog["wing"], catalog.wings, scope.asks_for)
     for by, wanted in scope.filters:
         if by.column == "file" and (name := only_name(wanted)):  # a palace has many files
             named = catalog.files_by_name.get(name, [])
@@ -50,11 +56,7 @@ def unknown_filters(catalog: Catalog, scope: Scope) -> list[str]:
 
 
 def taxonomy(catalog: Catalog, access: Access) -> Taxonomy:
-    """The rows of every wing, and those with no wing that this caller may see."""
-    mask = catalog["served"]
-    if "" in catalog.wings.known:
-        has_wing = catalog["wing"] != catalog.wings.known[""]
-        mask = mask & has_wing | select(catalog, Scope(access=access))
+    mask = select(catalog, Scope(access=access))
     rooms = len(catalog.rooms.values)
     places = (catalog["wing"].astype(np.int64) * rooms + catalog["room"])[mask]
     counts: Taxonomy = {}
@@ -64,14 +66,29 @@ def taxonomy(catalog: Catalog, access: Access) -> Taxonomy:
     return counts
 
 
-def _in_wings(catalog: Catalog, scope: Scope) -> Mask:
-    mask = _where(catalog["wing"], catalog.wings, scope.admits_wing)
-    if "" in catalog.wings.known and scope.access.is_limited:
-        # A drawer with no wing goes with the other drawers from its file.
-        wingless = np.flatnonzero(catalog["wing"] == catalog.wings.known[""])
-        files, file_of_row = np.unique(catalog["file"][wingless], return_inverse=True)
-        admitted = [scope.admits_wing("", wings_of_file(catalog, file)) for file in files.tolist()]
-        mask[wingless] = np.array(admitted, np.bool_)[file_of_row]
+def visible(catalog: Catalog, access: Access) -> Mask:
+    """The rows that a caller's limits let through. The result is shared, so do not change it."""
+    by_caller = _visible_rows.setdefault(catalog, {})
+    if (mask := by_caller.get(access)) is None:
+        if len(by_caller) >= CALLERS_REMEMBERED:
+            by_caller.clear()
+        mask = by_caller[access] = _find_visible(catalog, access)
+    return mask
+
+
+def _find_visible(catalog: Catalog, access: Access) -> Mask:
+    mask = _where(catalog["wing"], catalog.wings, access.sees)
+    # These wings say nothing of a drawer's project, so its file decides.
+    for wing in catalog.wings.known.keys() & {"", *POOLED_WINGS}:
+        rows = np.flatnonzero((catalog["wing"] == catalog.wings.known[wing]) & catalog["stored"])
+        files, file_of_row = np.unique(catalog["file"][rows], return_inverse=True)
+        admitted = [
+            access.sees_drawer(
+                wing, None if wing else wings_of_file(catalog, file), catalog.files.values[file][1]
+            )
+            for file in files.tolist()
+        ]
+        mask[rows] = np.array(admitted, np.bool_)[file_of_row]
     return mask
 
 
