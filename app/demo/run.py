@@ -6,20 +6,19 @@ import shlex
 from pathlib import Path
 from urllib.parse import urlencode
 
-from dotenv import dotenv_values
-
 from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
 from app.launch.supervisor import require_core
 from app.modes.catalog import MODES
 from app.modes.mode import Mode
-from app.settings import ENCODING, ENV_FILE, Settings
+from app.settings import Settings, read_setting
 from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.tokens import new_shared_token
 
 HOST = "127.0.0.1"
-# Each group has the variables that give one setting.
+# The demo takes only these of the user's settings, so that device tokens can be tried on it. Each
+# group has the variables that give one setting.
 INHERITED = (
     ("GATEWAY_DEVICE_TOKEN_SECRET", "GATEWAY_DEVICE_TOKEN_SECRET_FILE"),
     ("GATEWAY_REVOKED_TOKENS",),
@@ -43,9 +42,10 @@ def run_demo(port: int) -> None:
     if not token_file.exists():
         token_file.write_text(new_shared_token(), encoding="utf-8")
     url = f"http://{HOST}:{port}"
+    inherited = {name: value for names in INHERITED for name, value in read_setting(*names).items()}
     settings = Settings.parse(
         {
-            **_device_token_settings(),
+            **inherited,
             "GATEWAY_TOKEN_FILE": str(token_file),
             "GATEWAY_PRIMARY_NAME": "demo",
             # So that POST can be tried from /docs.
@@ -55,17 +55,6 @@ def run_demo(port: int) -> None:
     welcome = _welcome(url, settings.token.get_secret_value())
     with serve.own_hub(settings, palace, private_environment(home)) as locate:
         serve.run(settings, locate, HOST, port, on_ready=lambda: print(welcome, flush=True))
-
-
-def _device_token_settings() -> dict[str, str | None]:
-    """The demo takes only these of the user's settings, so that device tokens can be tried on it.
-    As for `serve`, the environment wins over `.env`."""
-    from_file = dotenv_values(ENV_FILE, encoding=ENCODING)
-    settings: dict[str, str | None] = {}
-    for names in INHERITED:
-        source = os.environ if any(map(os.environ.get, names)) else from_file
-        settings |= {name: source.get(name) for name in names}
-    return settings
 
 
 def _welcome(url: str, token: str) -> str:
