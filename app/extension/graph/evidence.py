@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.contract.fact_table import Vocabulary
+from app.contract.wings import Access
 from app.extension import pace
 from app.extension.index.catalog import NO_SLOT, Catalog
 from app.extension.storage.rows import Storage, batches
@@ -51,10 +52,11 @@ class EvidenceSlots:
         return entries
 
 
-def stored_wings(storage: Storage, ids: Sequence[str]) -> dict[str, str]:
-    """The wings of these drawers or chunks, read from storage while there is no catalog."""
+def stored_verdicts(storage: Storage, ids: Sequence[str], access: Access) -> dict[str, bool]:
+    """Whether the caller may see each of these drawers or chunks that exists. This reads storage,
+    for the time before there is a catalog."""
     return {
-        name: drawer.label("wing")
+        name: access.sees_drawer(drawer.label("wing"), None, drawer.label("source_file"))
         for batch in batches(ids, 100)
         for drawer in storage.drawers(batch).values()
         for name in (drawer.id, *(row.id for row in drawer.rows))

@@ -29,14 +29,12 @@ from app.palace.withholding import Withholding
 
 NAMES_PER_STEP = 500
 
-_WITHHOLDING = Withholding(own_secrets=(), enabled=True)
-
 
 class Graph:
     """Answers from a copy of the graph in memory. Unlike the core's tools, it knows sources."""
 
     def __init__(self, core: CoreServer, catalog: Callable[[], Catalog], storage: Storage) -> None:
-        self._follower = Follower(core, lambda row: _WITHHOLDING.hides_fact(row.stored()))
+        self._follower = Follower(core, Withholding(own_secrets=(), enabled=True).hides_fact)
         self._file = core.palace / GRAPH_FILE
         self._drawers = Drawers(catalog, storage, EvidenceSlots())
 

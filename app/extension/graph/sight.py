@@ -11,13 +11,12 @@ import numpy as np
 
 from app.contract.fact_table import FactTable, Mask, Rows, Vocabulary
 from app.contract.facts import Place, as_number
-from app.contract.scope import Scope
-from app.contract.secrecy import Secrecy, Trace
+from app.contract.secrecy import Trace
 from app.contract.wings import Access
 from app.extension.faults import Failure
-from app.extension.graph.evidence import EvidenceSlots, Integers, stored_wings
+from app.extension.graph.evidence import EvidenceSlots, Integers, stored_verdicts
 from app.extension.index.catalog import Catalog
-from app.extension.index.selection import select
+from app.extension.index.selection import visible
 from app.extension.storage.rows import Storage
 
 MAX_SOURCES_READ = 500  # by one step of a call, while the catalog is loading
@@ -57,7 +56,7 @@ class Sight:
         return rows.compress(self._sees_slot.take(slots))
 
     def not_withheld(self, marked: Mask) -> Rows:
-        rows, secrecy = np.flatnonzero(marked), Secrecy()
+        rows, secrecy = np.flatnonzero(marked), self.access.secrecy
         if not secrecy.withholds or not len(rows):
             return rows
         return rows.compress(~_withheld(self.table, secrecy.traces).take(rows))
@@ -67,7 +66,7 @@ class Sight:
         catalog, source = self._catalog, self.table.facts[row].source_drawer_id
         if catalog is None or (slot := catalog.first_slot(source or "")) is None:
             return None
-        if Secrecy().withholds and catalog["withheld"][slot]:
+        if self.access.secrecy.withholds and catalog["withheld"][slot]:
             return None
         wing, room = catalog["wing"].item(slot), catalog["room"].item(slot)
         return catalog.wings.values[wing], catalog.rooms.values[room], catalog.drawer_ids[slot]
@@ -90,19 +89,16 @@ class Sight:
     def _sees_slot(self) -> Mask:
         """The last entry is for facts with no known source, since their NO_SLOT picks it."""
         assert self._catalog
-        in_view = select(self._catalog, Scope(access=self.access))
+        in_view = visible(self._catalog, self.access)
         return np.append(in_view, not self.access.hides_unsourced_facts)
 
     def _sees_stored(self, sources: Integers) -> Mask:
         ids, shows_unsourced = self.table.sources, not self.access.hides_unsourced_facts
         cited = [ids.texts[code] for code in np.unique(sources[sources != 0])]
-        wings = stored_wings(self.drawers.storage, read := cited[:MAX_SOURCES_READ])
+        read = cited[:MAX_SOURCES_READ]
+        verdicts = stored_verdicts(self.drawers.storage, read, self.access)
         self.wings_unknown |= len(read) < len(cited)
-        seen = ids.mask_of(
-            source
-            for source in read
-            if (self.access.sees(wings[source]) if source in wings else shows_unsourced)
-        )
+        seen = ids.mask_of(source for source in read if verdicts.get(source, shows_unsourced))
         seen[0] = shows_unsourced
         return seen.take(sources)
 
