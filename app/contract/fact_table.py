@@ -126,7 +126,8 @@ class FactTable:
             facts, columns = facts[kept], columns.compress(kept, axis=1)
         if new := sorted(added, key=_order):
             places = [bisect_right(facts, _order(row), key=_order) for row in new]
-            values = np.array([(*self._values(row), is_withheld(row)) for row in new], np.int64)
+            entries = ((*self._values(row), is_withheld(row)) for row in new)
+            values = np.fromiter(entries, (np.int64, len(_COLUMNS)), len(new))
             facts = np.insert(facts, places, np.fromiter(new, object))
             columns = np.insert(columns, places, values.T, axis=1)
         return replace(self, facts=facts, columns=columns)

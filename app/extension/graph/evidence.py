@@ -30,7 +30,7 @@ class EvidenceSlots:
     def of(self, catalog: Catalog, sources: Vocabulary, codes: Integers) -> Integers:
         """The slot of each of these sources, or NO_SLOT."""
         known_slots, known_stamps = self._entries(catalog, len(sources.texts))
-        slots = known_slots.take(codes)
+        slots: Integers = known_slots.take(codes)
         # The entry added at the end is never served, and is the one that NO_SLOT picks.
         served, stamps = np.append(catalog["served"], False), np.append(catalog["stamp"], 0)
         slots[slots >= len(served)] = NO_SLOT  # remembered from a later, longer catalog

@@ -24,6 +24,7 @@ _FACTS = """
         FROM triples t CROSS JOIN entities s ON s.id = t.subject
             CROSS JOIN entities o ON o.id = t.object
         WHERE {} ORDER BY t.rowid LIMIT {})"""
+_AMONG = "t.rowid IN (SELECT value FROM json_each(?))"
 _OPEN_FACTS = "SELECT json_group_array(rowid) FROM triples WHERE valid_to IS NULL"
 _SIZES = "SELECT (SELECT coalesce(max(rowid), 0) FROM triples), (SELECT count(*) FROM entities)"
 
@@ -84,11 +85,11 @@ class Follower:
         written = now.version.own_changes - before.version.own_changes
         if written > ROWS_PER_STEP:
             return None
-        added = _read(graph, "t.rowid > ?", before.last_number)
+        added = _parse(_select(graph, "t.rowid > ?", before.last_number))
         unexplained = written - len(added) - (now.entities - before.entities)
         ended = self._no_longer_open(graph) if unexplained else []
         if ended:
-            added += _read(graph, "t.rowid IN (SELECT value FROM json_each(?))", json.dumps(ended))
+            added += _parse(_select(graph, _AMONG, json.dumps(ended)))
         return (now, added, ended) if len(ended) == unexplained else None
 
     def _no_longer_open(self, graph: sqlite3.Connection) -> list[int]:
@@ -100,20 +101,23 @@ class Follower:
         """Reads all facts again, and compares. The next reader finds what is written meanwhile."""
         mark, rows = self._core.with_graph(_Mark.of), list[Row]()
 
-        def next_step(graph: sqlite3.Connection) -> list[Row]:
+        def next_step(graph: sqlite3.Connection) -> str:
             after = rows[-1].number if rows else 0
-            return _read(graph, "t.rowid > ? AND t.rowid <= ?", after, mark.last_number)
+            return _select(graph, "t.rowid > ? AND t.rowid <= ?", after, mark.last_number)
 
-        while step := self._core.with_graph(next_step):
+        while step := _parse(self._core.with_graph(next_step)):
             rows += step
         held, stored = set(self._table.facts), set(rows)
         return mark, [row for row in rows if row not in held], [r.number for r in held - stored]
 
 
-def _read(graph: sqlite3.Connection, condition: str, *values: Any) -> list[Row]:
-    ((text,),) = graph.execute(_FACTS.format(condition, ROWS_PER_STEP), values).fetchall()
+def _select(graph: sqlite3.Connection, condition: str, *values: Any) -> str:
+    return str(graph.execute(_FACTS.format(condition, ROWS_PER_STEP), values).fetchall()[0][0])
+
+
+def _parse(selected: str) -> list[Row]:
     # Names and dates repeat, and interning keeps one string for each.
     return [
-        Row._make([sys.intern(field) if isinstance(field, str) else field for field in fields])
-        for fields in json.loads(text)
+        Row._make([sys.intern(field) if type(field) is str else field for field in fields])
+        for fields in json.loads(selected)
     ]
