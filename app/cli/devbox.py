@@ -11,8 +11,9 @@ from app.cli.ask import Agent, Device
 from app.cli.primary import Palace, load_settings
 from app.devbox import harnesses
 from app.devbox.caller import Caller, checked_url
-from app.devbox.harnesses import HUB_TOKEN_VARIABLE, Harness
-from app.devbox.merge import merge
+from app.devbox.harnesses import DIALECTS, HUB_TOKEN_VARIABLE, Harness
+from app.devbox.jsonc import Document
+from app.devbox.merge import Addition, merge
 from app.models.errors import SetupError
 
 commands = typer.Typer()
@@ -33,7 +34,7 @@ def connect(
         str | None, typer.Option(help="Else mempalace-gateway, or mempalace for the hub's entry.")
     ] = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Merge it into the config file (opencode and pi).")
+        bool, typer.Option("--write", help="Merge it into the config file (not claude or codex).")
     ] = False,
     config: Annotated[
         Path | None, typer.Option(help="With --write: this file, not the user-level one.")
@@ -48,7 +49,6 @@ def connect(
         raise SetupError("--name may hold letters, digits, _ and -, which every harness accepts.")
     if config and not write:
         raise SetupError("--config names the file for --write. Add --write, or drop --config.")
-    permissions = {}
     if hub_url is None:
         caller = Caller.from_environment(device=device, agent=agent, wings=wing)
         entry = harnesses.gateway_entry(harness, caller)
@@ -59,21 +59,23 @@ def connect(
         )
     else:
         entry = harnesses.hub_entry(harness, checked_url(hub_url, "--hub-url", "hub"))
-        if harness is Harness.OPENCODE:
-            permissions = harnesses.opencode_permissions(name)
+    addition = Addition(harness, name, entry, is_for_hub=hub_url is not None)
     if write:
         usual_files = harnesses.config_files(harness)  # refuses a harness that has none
-        files = [config] if config else usual_files
-        print(merge(files, harnesses.SECTIONS[harness], name, entry, permissions))
-        return
-    print(harnesses.snippet(harness, name, entry, permissions))
-    print(f"Put this in {harnesses.PASTE_INTO[harness]}.", file=sys.stderr)
-    if hub_url is not None and harness is Harness.CLAUDE:
-        print(
-            "Claude Code cannot limit an entry to some tools. To switch off the hub's reads, put "
-            f"this in .claude/settings.json:\n{harnesses.claude_settings(name)}",
-            file=sys.stderr,
-        )
+        print(merge([config] if config else usual_files, addition))
+    else:
+        print(_snippet(addition))
+        print(f"Put this in {DIALECTS[harness].file}.", file=sys.stderr)
+        if harness is Harness.OPENCODE:
+            print("If that has mcp.servers or permissions, use opencode2.", file=sys.stderr)
+    if addition.is_for_hub and (steps := harnesses.steps_by_hand(harness, name)):
+        print(steps, file=sys.stderr)
+
+
+def _snippet(addition: Addition) -> str:
+    if addition.harness is Harness.CODEX:
+        return harnesses.as_toml(addition.name, addition.entry)
+    return addition.applied_to(Document("")).text.rstrip()
 
 
 @commands.command()

@@ -39,6 +39,7 @@ def device(
     ] = None,
 ) -> None:
     """Print a token that proves a device and an agent, and say which wings it opens."""
+    from app.doctor.wings import wings_opened
     from app.web.tokens import new_device_token
 
     if not (is_provenance_name(name) and is_provenance_name(agent)):
@@ -59,6 +60,7 @@ def device(
     token, token_id = new_device_token(secret, name.strip(), agent.strip(), days, wings)
     print(token, flush=True)
     print(_how_to_revoke(settings.revocation_file, token_id, name), file=sys.stderr)
+    print(wings_opened(settings, wings), file=sys.stderr)
 
 
 @commands.command()

@@ -1,4 +1,4 @@
-"""Sets one member of a JSON document with comments, leaving every other character as it was."""
+"""Adds to a JSON document with comments, leaving every other character as it was."""
 
 import json
 import re
@@ -27,7 +27,7 @@ class Document:
             if text.strip("\ufeff"):
                 text += self._newline  # ends a // comment
             text += "{}" + self._newline
-        self._text = text
+        self.text = text
         self._uncommented = _blanked(_COMMENT, text)
         # Plain JSON with every position unchanged, so the standard parser can locate members.
         self._plain = _blanked(_TRAILING_COMMA, self._uncommented)
@@ -48,26 +48,34 @@ class Document:
 
     def has_comments_in(self, member: Member) -> bool:
         span = slice(member.start, member.end)
-        return self._text[span] != self._uncommented[span]
+        return self.text[span] != self._uncommented[span]
 
-    def with_value(self, path: Sequence[str], value: Any) -> str:
+    def with_value(self, path: Sequence[str], value: Any) -> "Document":
+        dumped = self._dump(value, len(path))
         if member := self.find(path):
-            return (
-                self._text[: member.start] + self._dump(value, len(path)) + self._text[member.end :]
-            )
-        parent = self.find(path[:-1])
-        if parent is None:
-            return self.with_value(path[:-1], {path[-1]: value})
-        text, closing = self._text, parent.end - 1
+            return Document(self.text[: member.start] + dumped + self.text[member.end :])
+        if parent := self.find(path[:-1]):
+            return self._with_last(parent, f"{json.dumps(path[-1])}: {dumped}", len(path))
+        return self.with_value(path[:-1], {path[-1]: value})
+
+    def with_item(self, path: Sequence[str], item: Any) -> "Document":
+        """Adds the item to the end of a list, on one line."""
+        if (member := self.find(path)) is None:
+            return self.with_value(path, []).with_item(path, item)
+        if not isinstance(member.value, list):
+            raise ValueError(f"{'.'.join(path)} is not a list")
+        return self._with_last(member, json.dumps(item), len(path) + 1)
+
+    def _with_last(self, parent: Member, added: str, depth: int) -> "Document":
+        text, closing = self.text, parent.end - 1
         after_last = len(self._uncommented[:closing].rstrip())
         after_comments = len(text[:closing].rstrip())
-        comma = "" if self._uncommented[after_last - 1] in "{," else ","
-        added = f"{self._line(len(path))}{json.dumps(path[-1])}: {self._dump(value, len(path))}"
-        before_brace = text[after_comments:closing]
-        if "\n" not in before_brace:
-            before_brace = self._line(len(path) - 1)
-        parts = text[:after_last], comma, text[after_last:after_comments], added, before_brace
-        return "".join(parts) + text[closing:]
+        comma = "" if self._uncommented[after_last - 1] in "{[," else ","
+        before_closing = text[after_comments:closing]
+        if "\n" not in before_closing:
+            before_closing = self._line(depth - 1)
+        kept = text[:after_last] + comma + text[after_last:after_comments]
+        return Document(kept + self._line(depth) + added + before_closing + text[closing:])
 
     def _member(self, parent: Member, wanted: str) -> Member | None:
         decode, found = json.JSONDecoder().raw_decode, []

@@ -9,58 +9,79 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.devbox.harnesses import PERMISSIONS_SECTION, Entry
-from app.devbox.jsonc import Document
+from app.devbox import opencode
+from app.devbox.harnesses import DIALECTS, Entry, Harness
+from app.devbox.jsonc import Document, Member
 from app.models.errors import SetupError
 
 FINGERPRINT_HEADER = "X-Gateway-Entry"
 
 
-def merge(
-    files: list[Path], section: str, name: str, entry: Entry, permissions: Mapping[str, str]
-) -> str:
-    """Sets the entry, adds the permission rules that are missing, and says what was done."""
-    path = (section, name)
-    documents = {file: _read(file, path) for file in files if file.exists()}
-    holding = (file for file, document in documents.items() if document.find(path))
+@dataclass(frozen=True)
+class Addition:
+    """An entry for a harness's config."""
+
+    harness: Harness
+    name: str
+    entry: Entry
+    is_for_hub: bool = False
+
+    @property
+    def has_rules(self) -> bool:
+        return self.is_for_hub and self.harness.is_opencode
+
+    def current_in(self, document: Document) -> Member | None:
+        return document.find((*self._section(document), self.name))
+
+    def applied_to(self, document: Document) -> Document:
+        section, current = self._section(document), self.current_in(document)
+        if not current or current.value != self.entry:
+            document = document.with_value((*section, self.name), self.entry)
+        return opencode.with_hub_rules(document, self.name, section) if self.has_rules else document
+
+    def _section(self, document: Document) -> tuple[str, ...]:
+        if self.harness.is_opencode:
+            return opencode.section_for(document, self.name, self.harness)
+        return DIALECTS[self.harness].section
+
+
+def merge(files: list[Path], addition: Addition) -> str:
+    """Makes the addition in the file that it belongs in, and says what was done."""
+    name, addition = addition.name, replace(addition, entry=_signed(addition.entry))
+    documents = {file: _read(file, addition) for file in files if file.exists()}
+    holding = (file for file, document in documents.items() if addition.current_in(document))
     file = next(holding, next(iter(documents), files[-1]))
     document = documents.get(file) or Document("")
-    signed = _signed(entry)
-    missing = _missing_permissions(file, document, permissions)
-    if current := document.find(path):
-        headers = current.value.get("headers") if isinstance(current.value, dict) else None
-        if not isinstance(headers, dict) or FINGERPRINT_HEADER not in headers:
-            return (
-                f"Left {file} alone: its entry {name} was not written by this command. Remove it, "
-                "or choose another --name."
-            )
-        if current.value == signed and not missing:
-            return f"{name} in {file} is up to date."
-        if current.value != _signed(current.value) or document.has_comments_in(current):
-            return (
-                f"Left {file} alone: its entry {name} has been edited by hand. Remove it to have "
-                "it follow the environment again."
-            )
-    text = document.with_value(path, signed)
-    for tool in missing:
-        text = Document(text).with_value((PERMISSIONS_SECTION, tool), permissions[tool])
-    _replace(file, text)
-    return f"{'Updated' if current else 'Added'} {name} in {file}."
-
-
-def _missing_permissions(
-    file: Path, document: Document, permissions: Mapping[str, str]
-) -> list[str]:
     try:
-        return [tool for tool in permissions if not document.find((PERMISSIONS_SECTION, tool))]
+        current, merged = addition.current_in(document), addition.applied_to(document)
     except ValueError as error:
         raise SetupError(
             f"Changed nothing: cannot add rules for tools to {file} ({error}). A single word there "
-            f'can be written as "{PERMISSIONS_SECTION}": {{"*": "allow"}}.'
+            f'can be written as "{opencode.OLD_RULES}": {{"*": "allow"}}.'
         ) from None
+    if merged.text == document.text:
+        outcome = f"{name} in {file} is up to date."
+    elif current and (objection := _objection(document, current)):
+        return f"Left {file} alone: its entry {name} {objection}"
+    else:
+        _replace(file, merged.text)
+        outcome = f"{'Updated' if current else 'Added'} {name} in {file}."
+    if addition.has_rules and opencode.leaves_hub_reads_on(merged, name):
+        outcome += " A later rule there switches the hub's reads on. Move it further up."
+    return outcome
+
+
+def _objection(document: Document, current: Member) -> str | None:
+    """Says why an entry is not ours to replace."""
+    headers = current.value.get("headers") if isinstance(current.value, dict) else None
+    if not isinstance(headers, dict) or FINGERPRINT_HEADER not in headers:
+        return "was not written by this command. Remove it, or choose another --name."
+    if current.value != _signed(current.value) or document.has_comments_in(current):
+        return "has been edited by hand. Remove it to have it follow the environment again."
+    return None
 
 
 def _signed(entry: Entry) -> Entry:
@@ -71,10 +92,10 @@ def _signed(entry: Entry) -> Entry:
     return entry | {"headers": headers | {FINGERPRINT_HEADER: fingerprint}}
 
 
-def _read(file: Path, path: tuple[str, str]) -> Document:
+def _read(file: Path, addition: Addition) -> Document:
     try:
         document = Document(file.read_bytes().decode())
-        document.find(path)
+        addition.current_in(document)
     except UnicodeError:
         raise SetupError(f"Changed nothing: {file} is not UTF-8 text. Save it so.") from None
     except (OSError, ValueError, RecursionError) as error:

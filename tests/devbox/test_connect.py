@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.devbox.caller import Caller
+from app.devbox.harnesses import Harness
 from app.devbox.hub_tools import OTHER_TOOLS, WRITE_TOOLS
 from app.devbox.jsonc import Document
-from app.devbox.merge import merge
+from app.devbox.merge import Addition, merge
 from app.models.errors import SetupError
 from tests.support.commands import assert_refused, run
 from tests.support.processes import TOKEN
@@ -48,7 +49,11 @@ def config(tmp_path):
 
 
 def write(config, entry=ENTRY):
-    return merge([config], "mcp", NAME, entry, {})
+    return merge([config], Addition(Harness.OPENCODE, NAME, entry))
+
+
+def write_hub(config):
+    return merge([config], Addition(Harness.OPENCODE, "hub", ENTRY, is_for_hub=True))
 
 
 def ours(config):
@@ -61,6 +66,8 @@ def ours(config):
         ("claude", "mcpServers", "${MEMPALACE_GATEWAY_TOKEN}", {"type": "http"}),
         ("opencode", "mcp", "{env:MEMPALACE_GATEWAY_TOKEN}", {"type": "remote", "oauth": False}),
         ("pi", "mcpServers", "${MEMPALACE_GATEWAY_TOKEN}", {"exposure": "direct"}),
+        ("gemini", "mcpServers", "${MEMPALACE_GATEWAY_TOKEN}", {"type": "http"}),
+        ("cursor", "mcpServers", "${env:MEMPALACE_GATEWAY_TOKEN}", {}),
     ],
 )
 def test_json_entries(connect, harness, section, reference, own_keys):
@@ -169,10 +176,65 @@ def test_the_hub_entry_for_opencode_brings_its_rules_after_the_users_own(connect
     assert list(json.loads(config.read_text())["permission"].items()) == [("*", "ask"), *rules]
 
 
+def test_the_hub_entry_for_gemini_and_cursor(connect):
+    gemini = json.loads(connect("gemini", "--hub-url", HUB_URL).stdout)["mcpServers"]["mempalace"]
+    assert gemini["includeTools"] == list(WRITE_TOOLS)
+    steps = connect("cursor", "--hub-url", HUB_URL, "--write").stderr
+    denied = json.loads(steps.partition("cli-config.json:")[2])["permissions"]["deny"]
+    assert denied == [f"Mcp(mempalace:{tool})" for tool in OTHER_TOOLS]
+
+
+def rule(action, effect):
+    return {"action": action, "resource": "*", "effect": effect}
+
+
+HUB_RULES = [rule("hub_mempalace_*", "deny"), *(rule(f"hub_{t}", "allow") for t in WRITE_TOOLS)]
+
+
+def test_opencode2_is_printed_in_its_own_form(connect):
+    printed = json.loads(connect("opencode2", "--hub-url", HUB_URL, "--name", "hub").stdout)
+    assert printed.keys() == {"mcp", "permissions"} and printed["permissions"] == HUB_RULES
+    assert printed["mcp"]["servers"]["hub"]["url"] == f"{HUB_URL}/mcp"
+
+
+def test_a_file_in_opencode_2s_form_is_written_in_that_form(config):
+    own = rule("*", "allow")
+    config.write_text(
+        f'{{"mcp": {{"servers": {{}}}}, "permissions": [{json.dumps(own)}, // mine\n]}}'
+    )
+    assert write_hub(config) == f"Added hub in {config}."
+    assert write_hub(config) == f"hub in {config} is up to date."
+    written = Document(config.read_text()).find([]).value
+    assert (list(written["mcp"]), list(written["mcp"]["servers"])) == (["servers"], ["hub"])
+    assert written["permissions"] == [own, *HUB_RULES] and "// mine" in config.read_text()
+
+
+def test_the_entry_that_opencode_2_uses_is_the_one_that_counts(config):
+    def write_over(overriding):
+        config.write_text(json.dumps({"mcp": {NAME: RELEASED, "servers": {NAME: overriding}}}))
+        return write(config, MOVED)
+
+    assert "not written by this command" in write_over(ENTRY)
+    assert write_over(RELEASED).startswith("Updated")
+    assert json.loads(config.read_text())["mcp"]["servers"][NAME]["url"] == MOVED["url"]
+
+
+def test_rules_that_override_ours_are_answered_or_named(config):
+    def add(**more):
+        config.write_text(json.dumps(json.loads(config.read_text()) | more))
+
+    write_hub(config)
+    add(permissions=[rule("*", "ask")])
+    assert write_hub(config) == f"Updated hub in {config}."
+    assert json.loads(config.read_text())["permissions"][1:] == HUB_RULES
+    add(permissions=[*HUB_RULES, rule("hub_*", "ask")])
+    assert "A later rule there switches the hub's reads on" in write_hub(config)
+
+
 def test_no_hub_entry_is_written_without_its_rules(config):
     config.write_text(before := '{"permission": "allow"}')
     with pytest.raises(SetupError, match=r"Changed nothing.*permission is not an object"):
-        merge([config], "mcp", NAME, ENTRY, {"tool": "deny"})
+        write_hub(config)
     assert config.read_text() == before
 
 
@@ -185,10 +247,17 @@ def test_write_finds_the_real_files_and_follows_the_environment(connect, tmp_pat
     jsonc = tmp_path / ".config/opencode/opencode.jsonc"
     jsonc.parent.mkdir(parents=True)
     jsonc.write_text("// mine\n{}")
-    for harness, file in {"opencode": jsonc, "pi": tmp_path / ".pi/agent/mcp.json"}.items():
-        said = [connect(harness, "--write", url=url).stdout for url in (URL, URL, "http://moved")]
-        assert "Added" in said[0] and "up to date" in said[1] and "Updated" in said[2]
-        assert '"http://moved/mcp"' in file.read_text() and TOKEN not in file.read_text()
+    said = [connect("opencode", "--write", url=url).stdout for url in (URL, URL, "http://moved")]
+    assert "Added" in said[0] and "up to date" in said[1] and "Updated" in said[2]
+    assert '"http://moved/mcp"' in jsonc.read_text() and TOKEN not in jsonc.read_text()
+    files = {
+        "pi": ".pi/agent/mcp.json",
+        "gemini": ".gemini/settings.json",
+        "cursor": ".cursor/mcp.json",
+    }
+    for harness, file in files.items():
+        connect(harness, "--write")
+        assert json.loads((tmp_path / file).read_text())["mcpServers"][NAME]["url"] == f"{URL}/mcp"
     assert [file.name for file in jsonc.parent.iterdir()] == ["opencode.jsonc"]
 
 
@@ -218,7 +287,7 @@ def test_everything_else_in_the_file_stays_as_it_was(config, text):
 @given(st.dictionaries(st.text(), st.text() | st.lists(st.text())), st.sampled_from([None, 0, 4]))
 def test_any_json_keeps_its_meaning(others, indent):
     document = Document(json.dumps({"x": others, "mcp": others}, indent=indent, ensure_ascii=False))
-    merged = json.loads(document.with_value(["mcp", NAME], ENTRY))
+    merged = json.loads(document.with_value(["mcp", NAME], ENTRY).text)
     assert merged == {"x": others, "mcp": others | {NAME: ENTRY}}
 
 

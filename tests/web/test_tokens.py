@@ -76,13 +76,17 @@ def test_the_metrics_token_opens_metrics_and_nothing_else(keyed):
 
 
 def test_a_device_token_from_the_command_replaces_the_headers(keyed, tmp_path):
-    secrets = {"GATEWAY_TOKEN": TOKEN, "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET}
+    secrets = {
+        "GATEWAY_TOKEN": TOKEN,
+        "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET,
+        "HOME": tmp_path,
+    }
     made = run(
         tmp_path, "token", "device", "devbox-2", "--agent", "codex", "--days", "2", **secrets
     )
     (token,) = made.stdout.splitlines()
     claims = jwt.get_unverified_claims(token)
-    assert claims["jti"] in made.stderr
+    assert f"token revoke {claims['jti']}" in made.stderr and "No hub answered" in made.stderr
     assert claims["exp"] == pytest.approx(time.time() + 2 * 86400, abs=600)
     response = get(keyed, token)
     assert_stamped(response, "verified")
@@ -90,12 +94,15 @@ def test_a_device_token_from_the_command_replaces_the_headers(keyed, tmp_path):
     assert (provenance["device"], provenance["agent"]) == ("devbox-2", "codex")
 
 
-def test_a_token_from_the_command_reads_only_its_wings(keyed, tmp_path):
+def test_a_token_from_the_command_reads_only_the_wings_that_it_lists(keyed, tmp_path):
     def make(*options):
         secrets = {"GATEWAY_TOKEN": TOKEN, "GATEWAY_DEVICE_TOKEN_SECRET": DEVICE_SECRET}
-        return run(tmp_path, "token", "device", "box", "--agent", "pi", *options, **secrets)
+        command = "token", "device", "box", "--agent", "pi", *options
+        return run(tmp_path, *command, GATEWAY_HUB_URL=keyed.hub.url, **secrets)
 
-    token = make("--wing", "bill*", "--wing", "My-Project").stdout.strip()
+    made = make("--wing", "bill*", "--wing", "My-Project")
+    assert "wings: billing, my_project." in made.stderr
+    token = made.stdout.strip()
     assert {wing["wing"] for wing in get(keyed, token).json()["results"]} == {
         "billing",
         "my_project",
