@@ -64,6 +64,10 @@ class Index:
         """The last snapshot made, which may lack the latest writes."""
         return self._published.snapshot
 
+    @property
+    def is_being_written(self) -> bool:
+        return self._writes.under_way > 0
+
     def current(self) -> Snapshot:
         """A snapshot that has every finished write."""
         published = self._published
@@ -96,7 +100,7 @@ class Index:
         if published.writes_finished != self._writes.finished:
             return False
         # A write that is still running is not waited for. The writer follows it in the background.
-        return self._writes.under_way > 0 or published.version == self._storage.version()
+        return self.is_being_written or published.version == self._storage.version()
 
     def _ask_for_round(self) -> int:
         with self._rounds:
@@ -113,7 +117,7 @@ class Index:
                 )
                 asked = self._rounds_asked
             started = time.monotonic()
-            if is_asked or self._writes.under_way:
+            if is_asked or self.is_being_written:
                 failure = self._try_round()
                 with self._rounds:
                     self._rounds_done, self._failure = asked, failure
@@ -146,7 +150,7 @@ class Index:
             self._contents, self._published = None, _Published(Loading())
             del contents  # so that the old index and the new are never both in memory
             contents = self._contents = self._load()
-        contents.fill(is_written_to=self._writes.under_way > 0)
+        contents.fill(is_written_to=self.is_being_written)
         self._published = _Published(contents.snapshot(), version, writes_finished)
 
     def _load(self) -> Contents:

@@ -3,6 +3,7 @@
 That cannot say what has changed, so all rows are compared after a write. Reads wait for a mine.
 """
 
+import re
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import count
@@ -30,6 +31,7 @@ from app.extension.writes import Writes
 # Large, since some backends rescan for each page, but within Milvus's limit of 16,384.
 PAGE = 16_000
 TRUST_S = 10
+_NEEDS_ESCAPING = re.compile(r"""[\x00-\x1f\x7f\\"'%_]""")
 _NEVER_EQUAL = Checksum(-1, 0)
 
 WithCollection = Callable[[Callable[[Any], Any]], Any]
@@ -81,7 +83,11 @@ class PublicStorage:
 
     def candidates(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[list[Row], int]]:
         # $contains tells upper from lower case, so it cannot help `near`.
-        clauses = [] if pieces.ignores_case else [{"$contains": text} for text in pieces.texts]
+        # Milvus puts the text into a filter of its own without escaping it, so only the longest
+        # plain part of each piece is asked for.
+        texts = [max(_NEEDS_ESCAPING.split(text), key=len) for text in pieces.texts]
+        can_narrow = all(texts) and not pieces.ignores_case
+        clauses = [{"$contains": text} for text in texts] if can_narrow else []
         # The API refuses an operator with fewer than two clauses.
         rows = self._every_row({"$or": clauses} if len(clauses) > 1 else next(iter(clauses), None))
         for batch in batches(rows, TEXTS_PER_READ):
