@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from datetime import UTC
+from contextlib import suppress
+from datetime import UTC, date
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -35,6 +36,9 @@ def _blank_is_none(value: object) -> object:
 def _as_stored(text: str | None) -> str | None:
     if text is None or re.fullmatch(r"\d{4}(-\d\d)?", text):  # older cores stored partial dates
         return text
+    with suppress(ValueError):
+        if str(date.fromisoformat(text)) == text:  # the usual form, which needs no slow parsing
+            return text
     moment = Moment.parse(text, UTC)
     return str(moment.day) if moment.day else f"{moment.instant:%Y-%m-%dT%H:%M:%SZ}"
 
