@@ -7,13 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from app.devbox.ask import ask
+from app.devbox.ask import ask, print_lines
 from app.devbox.caller import Caller
 from app.devbox.client import DEFAULT_TIMEOUT_S
 from app.models.errors import SetupError
 from app.models.schemas import Schema, arguments_schema
 from app.modes.catalog import MODES
 from app.modes.mode import Mode
+
+PARTIAL_ANSWER_EXIT = 3  # a failure is 1, and a mistake in the command line is 2
 
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
 
@@ -37,6 +39,12 @@ def _send(
     arguments: dict[str, Any],
     *,
     as_json: Annotated[bool, typer.Option("--json", help="Print the envelope as JSON.")] = False,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help="One result a line. A partial answer exits with 3.")
+    ] = False,
+    every_page: Annotated[
+        bool, typer.Option("--all", help="Follow the cursors to the end. Implies --jsonl.")
+    ] = False,
     on_error: Annotated[
         OnError, typer.Option(help="With skip, an outage prints a stub and exits 0.")
     ] = OnError.FAIL,
@@ -47,8 +55,17 @@ def _send(
     caller = Caller.from_environment(device=device, agent=agent)
     if file := arguments.pop("file", None):
         arguments = _json_object(file.read()) | {k: v for k, v in arguments.items() if v}
+    arguments = {name: value for name, value in arguments.items() if value is not None}
     arguments["on_error"] = on_error
-    print(ask(caller, mode.name, arguments, as_json=as_json, timeout_s=timeout))
+    if not (jsonl or every_page):
+        print(ask(caller, mode.name, arguments, as_json=as_json, timeout_s=timeout))
+        return
+    if as_json:
+        raise SetupError("--json prints one envelope. Drop it to get one result a line.")
+    if every_page and (size := mode.request.page_size) in mode.request.model_fields:
+        arguments.setdefault(size, arguments_schema(mode.request)["properties"][size]["maximum"])
+    if not print_lines(caller, mode.name, arguments, every_page=every_page, timeout_s=timeout):
+        raise typer.Exit(PARTIAL_ANSWER_EXIT)
 
 
 def _json_object(content: bytes) -> dict[str, Any]:
@@ -64,7 +81,7 @@ def _json_object(content: bytes) -> dict[str, Any]:
 def _parameter(mode: Mode, name: str, schema: Schema) -> inspect.Parameter:
     """A required parameter becomes an argument, and any other an option."""
     described = schema["properties"][name]
-    choices = "|".join(described.get("enum", ()))
+    choices = "|".join(described.get("items", described).get("enum", ()))
     shown = {"help": described.get("description"), "metavar": choices or None}
     kind: Any = list[str] if name in mode.request.repeatable else str
     if described.get("type") in ("integer", "number"):
@@ -73,8 +90,13 @@ def _parameter(mode: Mode, name: str, schema: Schema) -> inspect.Parameter:
         return inspect.Parameter(
             name, _BY_NAME, annotation=Annotated[kind, typer.Argument(**shown)]
         )
-    option = Annotated[kind | None, typer.Option(**shown)]
-    return inspect.Parameter(name, _BY_NAME, default=None, annotation=option)
+    if name == mode.request.positional:
+        taken = typer.Argument(**shown)
+    elif described.get("type") == "boolean":
+        kind, taken = bool, typer.Option(f"--{name}", **shown)
+    else:
+        taken = typer.Option(**shown)
+    return inspect.Parameter(name, _BY_NAME, default=None, annotation=Annotated[kind | None, taken])
 
 
 def _add_command(mode: Mode) -> None:

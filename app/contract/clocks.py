@@ -1,6 +1,7 @@
 """The times of a drawer. The core stamps drawers with the hub's local time, and no zone."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
@@ -27,9 +28,11 @@ def stored_time(metadata: Mapping[str, Any], clock: Clock, zone: Zone) -> dateti
         if isinstance(stamp := metadata.get(key), str):
             try:
                 moment = datetime.fromisoformat(stamp)
-                return moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
-            except (ValueError, OverflowError):
+            except ValueError:
                 continue
+            with suppress(ValueError, OverflowError):  # the first and last years cannot be moved
+                moment = moment.astimezone(zone) if moment.tzinfo else moment
+            return moment.replace(tzinfo=None)
     return None
 
 
@@ -52,5 +55,5 @@ class Window:
     def bounds(self) -> range:
         """In ticks. A window with either end leaves undated drawers out."""
         first = ticks(datetime.fromisoformat(self.since)) if self.since else UNDATED + bool(self)
-        end = datetime.fromisoformat(self.before) if self.before else datetime.max
-        return range(first, ticks(end))
+        end = ticks(datetime.fromisoformat(self.before)) if self.before else ticks(datetime.max) + 1
+        return range(first, end)

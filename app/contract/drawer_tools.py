@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from app.contract.record_tools import Examined, Question
 from app.contract.records import (
     Found,
     Rank,
@@ -10,8 +11,12 @@ from app.contract.records import (
     Taxonomy,
 )
 from app.contract.scope import Scope
-from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, Scoped, Tool
+from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, Tool
 from app.contract.wings import Access
+
+
+class Counting(Arguments):
+    access: Access
 
 
 class Counts(BaseModel):
@@ -28,26 +33,28 @@ class Fetched(BaseModel):
     answered: int  # how many of the ids: a reply ends early once it is large
 
 
-class Newest(Arguments):
-    scope: Scope
+class Newest(Question):
     after: Rank | None
+    skip: int = 0
     limit: int = Field(ge=1, le=MAX_DRAWERS_PER_CALL)
 
 
-class Find(Newest):
+class Find(Arguments):
+    scope: Scope
+    after: Rank | None
+    limit: int = Field(ge=1, le=MAX_DRAWERS_PER_CALL)
     query: str
     near: bool
     seconds: float
     changed_after: int | None  # the first page's `last_change`
 
 
-class Page(Scoped):
+class Page(Examined):
     found: list[Found]
     resume_after: Rank | None
 
 
 class Matches(Page):
-    out_of_time: bool
     last_change: int  # when a drawer in scope was last written, in ticks
     # Matches that were written since the first page, and that belong on a page already served.
     missed: list[Found]
@@ -62,7 +69,7 @@ class Ids(BaseModel):
 
 
 class Lookup(Arguments):
-    items: list[tuple[str, Scope]]  # a text's SHA-256, and where to look for it
+    items: list[tuple[str, Scope]]  # a text's SHA-256 or its start, and where to look for it
 
 
 class Holders(BaseModel):
@@ -73,7 +80,7 @@ class Tunnels(BaseModel):
     tunnels: list[StoredTunnel]
 
 
-COUNTS = Tool("gateway_counts", Arguments, Counts)
+COUNTS = Tool("gateway_counts", Counting, Counts)
 FETCH = Tool("gateway_fetch", Fetch, Fetched)
 NEWEST = Tool("gateway_list", Newest, Page)
 FIND = Tool("gateway_match", Find, Matches)

@@ -23,10 +23,14 @@ class CallFailed(SetupError):
 
 
 def call(
-    caller: Caller, mode: str, arguments: Mapping[str, Any], timeout_s: float = DEFAULT_TIMEOUT_S
+    caller: Caller,
+    mode: str,
+    arguments: Mapping[str, Any],
+    timeout_s: float = DEFAULT_TIMEOUT_S,
+    connection: httpx.Client | None = None,
 ) -> httpx.Response:
     try:
-        response = httpx.post(  # POST keeps the query out of the proxy's log
+        response = (connection or httpx).post(  # POST keeps the query out of the proxy's log
             f"{caller.url}/v1/{mode}",
             content=json.dumps(arguments),
             headers=caller.headers() | {"Content-Type": "application/json"},

@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 
 from app import __version__
-from app.contract import drawer_tools, search_tools, tools
+from app.contract import drawer_tools, record_tools, search_tools, tools
 from app.contract.tools import Fault, Feature
 from app.extension.core.embedder import QueryEmbedder
 from app.extension.core.server import NEEDS, CoreServer, missing_name
@@ -16,6 +16,7 @@ from app.extension.index.owner import Index
 from app.extension.index.snapshot import Loading, Off, Ready
 from app.extension.reads.drawers import Drawers
 from app.extension.reads.outline import outline
+from app.extension.reads.record import Record
 from app.extension.reads.search import Search
 from app.extension.reads.verbatim import Verbatim
 from app.extension.storage.choice import storage_of
@@ -51,6 +52,10 @@ class Extension:
         toolbox.add(drawer_tools.HOLDERS, drawers.holders)
         toolbox.add(drawer_tools.FIND, Verbatim(drawers).find)
         toolbox.add(drawer_tools.TUNNELS, lambda _: drawer_tools.Tunnels(tunnels=core.tunnels()))
+        record = Record(drawers, index, self._embedder)
+        toolbox.add(record_tools.COUNT, record.count)
+        toolbox.add(record_tools.SAMPLE, record.sample)
+        toolbox.add(record_tools.VECTORS, record.vectors)
         toolbox.add(search_tools.SURVEY, lambda asked: outline(index.catalog(), asked))
         toolbox.add(search_tools.SEARCH, Search(drawers, index, self._embedder).rank)
         if self._graph:

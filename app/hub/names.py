@@ -3,20 +3,24 @@
 import time
 
 from app.contract.records import Taxonomy
+from app.contract.wings import Access
 
 REMEMBER_S = 60
+MAX_CALLERS = 64
 
 
 class RememberedNames:
     """Counting a large palace is slow on a stock hub, and most requests only need to know that a
-    wing exists. This holds all wings, so `Palace` applies a caller's limits on every use."""
+    wing exists. Callers with different limits see different names, so each has an entry."""
 
     def __init__(self) -> None:
-        self._taxonomy: Taxonomy = {}
-        self._expires = 0.0
+        self._entries: dict[Access, tuple[Taxonomy, float]] = {}  # each with when it expires
 
-    def recall(self) -> Taxonomy:
-        return self._taxonomy if time.monotonic() < self._expires else {}
+    def recall(self, access: Access) -> Taxonomy:
+        taxonomy, expires = self._entries.get(access, ({}, 0))
+        return taxonomy if time.monotonic() < expires else {}
 
-    def remember(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._expires = taxonomy, time.monotonic() + REMEMBER_S
+    def remember(self, access: Access, taxonomy: Taxonomy) -> None:
+        if len(self._entries) >= MAX_CALLERS:
+            self._entries.clear()
+        self._entries[access] = taxonomy, time.monotonic() + REMEMBER_S

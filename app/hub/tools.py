@@ -6,7 +6,7 @@ Some of the core's tools look like reads and are not: `follow_tunnels`, `reconne
 
 from enum import StrEnum
 
-from app.contract import drawer_tools, graph_tools, search_tools
+from app.contract import drawer_tools, graph_tools, record_tools, search_tools
 
 
 class CoreTool(StrEnum):
@@ -22,5 +22,10 @@ class CoreTool(StrEnum):
 
 # None shares a name with a tool of protocol 1. A gateway of that protocol, whose hub has just been
 # upgraded, is then told that the tool is unknown, and falls back to the core's tools.
-EXTENSION_TOOLS = (*drawer_tools.TOOLS, *search_tools.TOOLS, *graph_tools.TOOLS)
+EXTENSION_TOOLS = (
+    *drawer_tools.TOOLS,
+    *search_tools.TOOLS,
+    *record_tools.TOOLS,
+    *graph_tools.TOOLS,
+)
 READ_TOOLS = frozenset({*map(str, CoreTool), *(tool.name for tool in EXTENSION_TOOLS)})

@@ -11,13 +11,16 @@ from pydantic import (
     WithJsonSchema,
 )
 
+from app.contract.scope import Order
 from app.models.dates import Moment
-from app.models.refs import drawer_id_of
+from app.models.refs import Citation
 
 MAX_QUERY_CHARS = 10_000
 MAX_RESULTS = 100
 MAX_WINGS = 10
 MAX_OFFSET = 10_000
+MAX_PHRASES = 20
+MAX_PHRASE_CHARS = 200
 
 View = Literal["full", "compact", "preview"]
 
@@ -32,6 +35,11 @@ def _trimmed(text: str) -> str:
     if not text.strip():
         raise ValueError("cannot be blank")
     return text.strip()
+
+
+def _citable(ref: str) -> str:
+    Citation.parse(ref)
+    return ref
 
 
 def _moment(value: object, info: ValidationInfo) -> Moment:
@@ -65,7 +73,11 @@ Query = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), NO_NUL]
 ShortName = Annotated[str, Field(max_length=128), NO_NUL, TRIMMED]
 # Mining stores wing names without checking them, so these may be longer.
 Name = Annotated[str, Field(max_length=1024), NO_NUL, TRIMMED]
-DrawerId = Annotated[str, Field(max_length=8192), TRIMMED, AfterValidator(drawer_id_of)]
+Ref = Annotated[str, Field(max_length=8192), TRIMMED, AfterValidator(_citable)]
+AnyPhrase = Annotated[
+    tuple[Annotated[str, Field(max_length=MAX_PHRASE_CHARS), NO_NUL], ...],
+    Field(max_length=MAX_PHRASES, description="Only what holds one of these, ignoring case."),
+]
 Limit = Annotated[int, Field(ge=1, le=MAX_RESULTS), NUMBER]
 When = Annotated[Moment, PlainValidator(_moment), WithJsonSchema({"type": "string"})]
 Wings = Annotated[
@@ -73,4 +85,5 @@ Wings = Annotated[
     Field(max_length=MAX_WINGS, description="Only these wings (projects), comma-separated."),
     one_or_several(MAX_WINGS),
 ]
+AnyOrder = Annotated[Order, ANY_CASE]
 Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="Prefer cursor."), NUMBER]

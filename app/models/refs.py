@@ -4,10 +4,16 @@ A mined drawer's id is its place in its file, so an edit can give the id to othe
 ref adds `@` and the start of the text's SHA-256, which says what text was meant.
 """
 
+import re
+from dataclasses import dataclass
+from typing import Self
 from urllib.parse import quote, unquote
 
 SCHEME = "mempalace:"
 PIN_DIGITS = 8
+
+_PINNED = re.compile(rf"(?P<name>.+)@(?P<pin>[0-9a-fA-F]{{{PIN_DIGITS},64}})", re.DOTALL)
+_QUOTES = "`'\"<>"  # people copy these along with a ref, and no ref holds one
 
 
 def make_ref(wing: str, room: str, drawer_id: str) -> str:
@@ -18,18 +24,30 @@ def pinned(ref: str, sha256: str) -> str:
     return f"{ref}@{sha256[:PIN_DIGITS]}"
 
 
-def drawer_id_of(ref: str) -> str:
-    """The id in a ref, or a bare id as it is. Wing and room are ignored, since drawers move."""
-    ref = ref.strip()
-    if not ref.lower().startswith(SCHEME):
-        return ref
-    parts = ref[len(SCHEME) :].split("/")
-    if len(parts) != 3 or not parts[2]:
-        raise ValueError(
-            "must be mempalace:<wing>/<room>/<drawer-id>, or a bare id. In a URL, a ref's own % "
-            "signs need encoding too (curl --data-urlencode does it)"
-        )
-    return unquote(parts[2])
+@dataclass(frozen=True)
+class Citation:
+    """What a ref or a bare id names. The id alone finds the drawer, since drawers move."""
+
+    drawer_id: str
+    pin: str | None = None
+    wing: str | None = None  # where to look for pinned text if the id is gone; None for a bare id
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        text = text.strip()
+        if (unquoted := text.strip(_QUOTES)).lower().startswith(SCHEME):
+            text = unquoted
+        found = _PINNED.fullmatch(text)
+        name, pin = (found["name"], found["pin"].lower()) if found else (text, None)
+        if not name.lower().startswith(SCHEME):
+            return cls(name, pin)
+        parts = name[len(SCHEME) :].split("/")
+        if len(parts) != 3 or not parts[2]:
+            raise ValueError(
+                "must be mempalace:<wing>/<room>/<drawer-id>, or a bare id. In a URL, a ref's own "
+                "% signs need encoding too (curl --data-urlencode does it)"
+            )
+        return cls(unquote(parts[2]), pin, unquote(parts[0]))
 
 
 def wing_of(ref: str) -> str:

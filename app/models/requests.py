@@ -33,6 +33,10 @@ class Request(BaseModel):
     repeatable: ClassVar[frozenset[str]] = frozenset({"wing"})
     # Parameters of the core's tool that are accepted, but that no schema offers.
     unlisted: ClassVar[frozenset[str]] = frozenset()
+    # Parameters whose results are too large for a model, so that MCP refuses them.
+    rest_only: ClassVar[frozenset[str]] = frozenset()
+    positional: ClassVar[str | None] = None  # an optional parameter that `ask` takes unnamed
+    page_size: ClassVar[str] = "limit"  # the parameter that `ask --all` raises to its maximum
     max_seconds: ClassVar[float] = math.inf
 
     view: Annotated[View, ANY_CASE] | None = Field(None, description="How much of each result.")

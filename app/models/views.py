@@ -1,6 +1,6 @@
 """The views of a result: all of its fields, or only those that tell a reader something new."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic_core import to_json
 
@@ -12,7 +12,7 @@ from app.models.results import Drawer, Evidence, Excerpt, Fact, Holding, Result
 PREVIEW_CHARS = 300
 MAX_COMPACT_SPANS = 10
 
-QuotedT = TypeVar("QuotedT", Drawer, Evidence)
+QuotedT = TypeVar("QuotedT", bound=Drawer | Evidence)
 
 
 def as_json(envelope: AnyEnvelope, view: View) -> bytes:
@@ -46,7 +46,7 @@ def shortened(quoted: QuotedT, chars: int, around: int = 0) -> QuotedT:
         excerpt = asked.model_copy(update={"text": text[:chars], "end": asked.start + chars})
     else:
         excerpt = excerpt_of(text, max(min(around - chars // 2, len(text) - chars), 0), chars)
-    return quoted.model_copy(update={"text": None, "excerpt": excerpt})
+    return cast(QuotedT, quoted.model_copy(update={"text": None, "excerpt": excerpt}))
 
 
 def _compact(result: Result | Evidence) -> dict[str, Any]:

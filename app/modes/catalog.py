@@ -1,10 +1,12 @@
 """All modes, in the order in which they are listed."""
 
+from app.modes.count import COUNT
 from app.modes.diary import DIARY
 from app.modes.drawers import DRAWERS
 from app.modes.entity import ENTITY
 from app.modes.holds import HOLDS
 from app.modes.recall import RECALL
+from app.modes.sample import SAMPLE
 from app.modes.semantic import SEMANTIC
 from app.modes.source import SOURCE
 from app.modes.status import STATUS
@@ -17,7 +19,7 @@ from app.modes.wings import WINGS
 MODES = {
     mode.name: mode
     for mode in (
-        *(SEMANTIC, VERBATIM, ENTITY, TEMPORAL, RECALL),
+        *(SEMANTIC, VERBATIM, ENTITY, TEMPORAL, RECALL, COUNT, SAMPLE),
         *(SOURCE, WINGS, DRAWERS, DIARY, TUNNELS, WAKE_UP, HOLDS, STATUS),
     )
 }

@@ -12,26 +12,32 @@ from app.contract.scope import Scope
 from app.hub.readers.interface import Read
 from app.models.envelope import Envelope, NoticeCode
 from app.models.errors import quote
-from app.models.parameters import Limit, ShortName, Wings
+from app.models.parameters import AnyOrder, Limit, ShortName, Wings
 from app.models.requests import PagedRequest
 from app.models.results import Drawer
-from app.modes.drawers import newest_first
+from app.modes.drawers import page_by_time
 from app.modes.mode import Answer, Context, Mode
 from app.modes.names import resolve
 
 
 class DiaryRequest(PagedRequest):
     synonyms: ClassVar = {"limit": "last_n"}
+    page_size: ClassVar = "last_n"
 
     agent_name: ShortName = Field(description="Whose diary.")
     wing: Wings = ()
     last_n: Limit = 10
+    order: AnyOrder = "newest"
 
 
 async def diary(request: DiaryRequest, context: Context) -> Answer:
     found = await resolve(context, request.wing)
-    scope = Scope(found[0], DIARY_ROOM, diarist=request.agent_name) if found else None
-    answer = await newest_first(request, context, scope, request.last_n)
+    scope = (
+        Scope(found[0], DIARY_ROOM, diarist=request.agent_name, order=request.order)
+        if found
+        else None
+    )
+    answer = await page_by_time(request, context, scope, request.last_n)
     if scope and not answer.results and not request.cursor and context.caveats.complete:
         context.caveats.note(
             NoticeCode.UNKNOWN_AGENT, f"{quote(request.agent_name)} has no diary entries here."

@@ -1,12 +1,14 @@
-"""Drawers by time, newest first."""
+"""Drawers by time."""
+
+from typing import ClassVar
 
 from pydantic import TypeAdapter
 
 from app.contract.records import Found, Rank
-from app.contract.scope import Scope
+from app.contract.scope import Order, Scope
 from app.hub.readers.interface import Read
 from app.models.envelope import Envelope
-from app.models.parameters import Limit, Offset
+from app.models.parameters import AnyOrder, AnyPhrase, Limit, Offset
 from app.models.requests import PagedRequest, ScopedRequest
 from app.models.results import Drawer
 from app.modes.mode import Answer, Context, Mode
@@ -19,36 +21,55 @@ _RANK = TypeAdapter(Rank)
 
 
 class DrawersRequest(ScopedRequest):
+    repeatable: ClassVar = ScopedRequest.repeatable | {"any"}
+
+    any: AnyPhrase = ()
+    order: AnyOrder = "newest"
     limit: Limit = DEFAULT_LIMIT
     offset: Offset = 0
 
 
 async def drawers(request: DrawersRequest, context: Context) -> Answer:
-    return await list_drawers(request, context, request.limit, request.offset)
+    return await list_drawers(
+        request, context, request.limit, request.offset, request.order, request.any
+    )
 
 
-async def list_drawers(request: ScopedRequest, context: Context, limit: int, offset: int) -> Answer:
-    scope = await scope_of(request, context)
-    answer = await newest_first(request, context, scope, limit, offset)
+async def list_drawers(
+    request: ScopedRequest,
+    context: Context,
+    limit: int,
+    offset: int,
+    order: Order,
+    phrases: tuple[str, ...] = (),
+) -> Answer:
+    scope = await scope_of(request, context, order)
+    answer = await page_by_time(request, context, scope, limit, offset, phrases)
     if scope and not answer.results and not offset:
         explain_empty_window(request, context)
     return answer
 
 
-async def newest_first(
-    request: PagedRequest, context: Context, scope: Scope | None, limit: int, offset: int = 0
+async def page_by_time(
+    request: PagedRequest,
+    context: Context,
+    scope: Scope | None,
+    limit: int,
+    offset: int = 0,
+    phrases: tuple[str, ...] = (),
 ) -> Answer:
-    pager = Pager[Found, Rank](request, _RANK, lambda found: found.rank, limit, offset)
+    pager = Pager[Found, Rank](request, _RANK, lambda found: found.rank, limit)
     after = pager.after
     if scope is None:
         return Answer([])
-    page = await pager.take(context.palace.newest(scope, after, pager.wanted), context.caveats)
+    stream = context.palace.newest(scope, after, pager.wanted, phrases, skip=0 if after else offset)
+    page = await pager.take(stream, context.caveats)
     return pager.answer([present_drawer(found.drawer, context.zone) for found in page])
 
 
 DRAWERS = Mode(
     name="drawers",
-    summary="Drawers, newest first",
+    summary="Drawers, newest or oldest first",
     request=DrawersRequest,
     envelope=Envelope[Drawer],
     run=drawers,

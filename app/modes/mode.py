@@ -33,6 +33,7 @@ class Delivery:
     full_page_bytes: int = REST_PAGE_BYTES
     compact_page_bytes: int = REST_PAGE_BYTES
     evidence_text: bool = True
+    over_mcp: bool = False
 
     @property
     def page_bytes(self) -> int:

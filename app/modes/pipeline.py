@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from app.hub.budget import Budget
 from app.hub.connection import Hub, Reading
 from app.models.envelope import AnyEnvelope, Notice
-from app.models.errors import MemoryUnavailable
+from app.models.errors import InvalidRequest, MemoryUnavailable
 from app.models.parameters import View
 from app.models.views import as_json
 from app.modes.catalog import MODES
@@ -38,6 +38,8 @@ class Pipeline:
     async def answer(self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery) -> Reply:
         hub, options = self._hub, self._hub.options
         request = mode.request.parse(arguments, options.zone)
+        if delivery.over_mcp and (heavy := [n for n in request.rest_only if getattr(request, n)]):
+            raise InvalidRequest(f"{heavy[0]} is too much for MCP. Ask /v1/{mode.name} for it.")
         if request.view:
             delivery = replace(delivery, view=request.view)
         budget = Budget(min(options.timeout_s, request.max_seconds), request.max_read_bytes)

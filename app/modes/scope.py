@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from app.contract.scope import Scope
+from app.contract.records import DIARY_ROOM
+from app.contract.scope import Order, Scope
 from app.models.dates import window_between
 from app.models.envelope import NoticeCode
 from app.models.requests import ScopedRequest
@@ -10,7 +11,9 @@ from app.modes.mode import Context
 from app.modes.names import resolve
 
 
-async def scope_of(request: ScopedRequest, context: Context) -> Scope | None:
+async def scope_of(
+    request: ScopedRequest, context: Context, order: Order = "newest"
+) -> Scope | None:
     """None when the request names nothing that exists, and so can have no results."""
     if (found := await resolve(context, request.wing, request.room)) is None:
         return None
@@ -22,14 +25,27 @@ async def scope_of(request: ScopedRequest, context: Context) -> Scope | None:
             "two hours a drawer is from. Drawers from both are included.",
         )
     wings, room = found
-    return replace(Scope(wings, window=window, clock=request.clock, **request.filters), room=room)
+    if "by_device" in request.filters and room == DIARY_ROOM:
+        _note_no_device(context)
+    scope = Scope(wings, window=window, clock=request.clock, order=order, **request.filters)
+    return replace(scope, room=room)
 
 
 def explain_empty_window(request: ScopedRequest, context: Context) -> None:
-    """For an answer with no results."""
+    """For an answer with no results: says which filters leave out more than they seem to."""
+    if "by_device" in request.filters and not request.cursor:
+        _note_no_device(context)
     if (request.since or request.before) and request.clock == "filed" and not request.cursor:
         context.caveats.note(
             NoticeCode.BY_FILING_TIME,
             "These dates go by when a drawer was filed, which for mined text is when it was mined. "
             "Use clock=authored for a conversation's own dates, or clock=modified for edits.",
         )
+
+
+def _note_no_device(context: Context) -> None:
+    context.caveats.note(
+        NoticeCode.NO_DEVICE,
+        "by_device leaves out drawers whose author names no device. The core records none for "
+        "diary entries, so ask for those with by_agent.",
+    )

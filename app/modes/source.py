@@ -1,24 +1,31 @@
 """The drawers of the file or conversation that a drawer came from, in order."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, Self
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, model_validator
 
+from app.contract.record_tools import Grouping, Topic
 from app.contract.records import StoredDrawer
+from app.contract.scope import Scope
 from app.hub.readers.interface import Read
 from app.models.envelope import Envelope, NoticeCode
-from app.models.parameters import NUMBER, DrawerId, Limit
+from app.models.errors import InvalidRequest, quote
+from app.models.parameters import NUMBER, Limit, Name, Ref, Wings
+from app.models.refs import make_ref
 from app.models.requests import PagedRequest
 from app.models.results import Drawer
+from app.modes.citing import cited_drawers
 from app.modes.mode import Answer, Context, Mode
+from app.modes.names import resolve
 from app.modes.paging import Pager
 from app.modes.present import present_drawer
-from app.modes.recall import DEMO_REF, fetch_or_explain
+from app.modes.recall import DEMO_REF
 
 DEFAULT_LIMIT = 20
 MAX_AROUND = 50
 MAX_GAPS_NAMED = 20
+MAX_FILES_NAMED = 5
 
 Position = tuple[int, str]  # the last drawer's place in its file, from 1, and its id
 _POSITION = TypeAdapter(Position)
@@ -31,12 +38,25 @@ class _Part(NamedTuple):
 
 class SourceRequest(PagedRequest):
     synonyms: ClassVar = {"drawer_id": "ref"}
+    positional: ClassVar = "ref"
 
-    ref: DrawerId = Field(description="Any drawer of the file.")
+    ref: Ref | None = Field(None, description="Any drawer of the file.")
+    source_file: Name | None = Field(None, description="In place of ref: its name or path.")
+    wing: Wings = ()
     around: Annotated[int, Field(ge=0, le=MAX_AROUND), NUMBER] | None = Field(
         None, description="This many on each side of it. Omit for all."
     )
     limit: Limit | None = None
+
+    @model_validator(mode="after")
+    def _names_one_file(self) -> Self:
+        if not (self.ref or self.source_file):
+            raise ValueError("ref is required, or else source_file")
+        if self.ref and (self.source_file or self.wing):
+            raise ValueError("ref names its own file and wing, so drop source_file and wing")
+        if self.source_file and self.around is not None:
+            raise ValueError("around needs a ref to be around. Drop it to read the whole file")
+        return self
 
 
 async def source(request: SourceRequest, context: Context) -> Answer:
@@ -49,7 +69,9 @@ async def source(request: SourceRequest, context: Context) -> Answer:
         cursor_kind=context.hub.cursor_kind(Read.SIBLINGS),
     )
     after = pager.after
-    (drawer,) = await fetch_or_explain((request.ref,), context)
+    if (ref := request.ref or await _ref_in_file(request, context)) is None:
+        return Answer([])
+    (drawer,) = await cited_drawers([ref], context)
     ids = await context.palace.siblings(drawer) if drawer.label("source_file") else []
     if drawer.drawer_id not in ids:
         context.caveats.note(NoticeCode.NO_SOURCE, "This drawer is not part of a file.")
@@ -85,6 +107,30 @@ async def source(request: SourceRequest, context: Context) -> Answer:
     return pager.answer([present_drawer(part.drawer, context.zone) for part in page])
 
 
+async def _ref_in_file(request: SourceRequest, context: Context) -> str | None:
+    """Any drawer of the one file that the request names. None, with a notice, if it names none."""
+    if (found := await resolve(context, request.wing)) is None:
+        return None
+    scope = Scope(found[0], source_file=request.source_file)
+    counted = await context.palace.count(
+        scope, Topic(), Grouping(("file", "wing"), limit=MAX_FILES_NAMED)
+    )
+    files, name = counted.tally.buckets, quote(request.source_file or "")
+    if len(files) > 1:
+        listed = ", ".join(
+            f"{quote(f.key['file'] or '')} in wing {quote(f.key['wing'] or '')}" for f in files
+        )
+        raise InvalidRequest(
+            f"source_file {name} fits several files, such as {listed}. Give more of its path, or "
+            "its wing. /v1/drawers reads several files at once."
+        )
+    if files and files[0].example:
+        return make_ref(*files[0].example)
+    if context.caveats.complete and not context.caveats.has(NoticeCode.UNKNOWN_FILE):
+        context.caveats.note(NoticeCode.UNKNOWN_FILE, f"No drawer of {name} can be served.")
+    return None
+
+
 def _place_now(after: Position, ids: list[str], context: Context) -> int:
     place, drawer_id = after
     if drawer_id in ids:
@@ -97,14 +143,14 @@ def _place_now(after: Position, ids: list[str], context: Context) -> int:
 
 SOURCE = Mode(
     name="source",
-    summary="The file or conversation around a drawer",
+    summary="A file or conversation, in order",
     request=SourceRequest,
     envelope=Envelope[Drawer],
     run=source,
     reads=(Read.SIBLINGS,),
     example={"ref": DEMO_REF, "around": 1},
     tools={
-        "mempalace_read_source": "Read the file or conversation around a note, in order. Choose "
+        "mempalace_read_source": "Read a file or conversation in order. Choose "
         "this when a hit needs its context."
     },
 )

@@ -8,14 +8,12 @@ from app.contract.facts import FactQuery
 from app.hub.readers.interface import Read
 from app.models.dates import Moment, period_between
 from app.models.envelope import Envelope
-from app.models.parameters import ANY_CASE, DrawerId, Limit, Offset, ShortName
+from app.models.parameters import ANY_CASE, Limit, Offset, Ref, ShortName
 from app.models.requests import ScopedRequest
 from app.models.results import Drawer, Fact
 from app.modes import drawers, facts
+from app.modes.citing import cited_drawers
 from app.modes.mode import Answer, Context, Mode
-from app.modes.recall import fetch_or_explain
-
-_DRAWER_FILTERS = ("source_file", "by_agent", "by_device")
 
 
 class TemporalRequest(ScopedRequest):
@@ -26,7 +24,7 @@ class TemporalRequest(ScopedRequest):
     only: Annotated[Literal["changes"], ANY_CASE] | None = Field(
         None, description="Facts that began or ended in the range."
     )
-    ref: DrawerId | None = Field(None, description="Only facts that came from this drawer.")
+    ref: Ref | None = Field(None, description="Only facts that came from this drawer.")
     order: Annotated[Literal["newest", "oldest"], ANY_CASE] | None = Field(
         None, description="With only=changes, by when each changed."
     )
@@ -42,7 +40,7 @@ class TemporalRequest(ScopedRequest):
                 raise ValueError("only does not apply to drawers: use clock=modified instead")
         elif self.wing or self.room:
             raise ValueError("wing and room do not apply to facts: add kind=drawers, or drop them")
-        elif name := next((name for name in _DRAWER_FILTERS if getattr(self, name)), None):
+        elif name := next(iter(self.filters), None):
             raise ValueError(f"{name} does not apply to facts: add kind=drawers, or drop it")
         elif self.clock != "filed":
             raise ValueError(
@@ -60,8 +58,10 @@ class TemporalRequest(ScopedRequest):
 async def temporal(request: TemporalRequest, context: Context) -> Answer:
     if request.kind == "drawers":
         limit = request.limit or drawers.DEFAULT_LIMIT
-        return await drawers.list_drawers(request, context, limit, request.offset)
-    sources = await fetch_or_explain((request.ref,), context) if request.ref else None
+        return await drawers.list_drawers(
+            request, context, limit, request.offset, request.order or "newest"
+        )
+    sources = await cited_drawers((request.ref,), context) if request.ref else None
     query = FactQuery(
         entities=(request.entity,) if request.entity else (),
         period=period_between(request.since, request.before),

@@ -5,11 +5,13 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
+from app.contract.ranks import comes_after
 from app.contract.records import Found, Rank
 from app.hub.readers.interface import Read, Watermark
+from app.matching.forms import Span
 from app.matching.needle import Needle
 from app.models.envelope import Envelope, NoticeCode
-from app.models.parameters import ANY_CASE, Limit, Query
+from app.models.parameters import ANY_CASE, AnyOrder, Limit, Query
 from app.models.requests import ScopedRequest
 from app.models.results import Drawer
 from app.modes.mode import Answer, Context, Mode
@@ -30,6 +32,7 @@ class VerbatimRequest(ScopedRequest):
     match: Annotated[Literal["exact", "near"], ANY_CASE] = Field(
         "exact", description="near forgives case, spacing and typos."
     )
+    order: AnyOrder = "newest"
     limit: Limit = 10
 
     @model_validator(mode="after")
@@ -49,14 +52,14 @@ async def verbatim(request: VerbatimRequest, context: Context) -> Answer:
         cursor_kind=context.hub.cursor_kind(Read.FIND),
     )
     after, watermark.ticks = pager.after or (None, None)
-    if (scope := await scope_of(request, context)) is None:
+    if (scope := await scope_of(request, context, request.order)) is None:
         return Answer([])
     needle = Needle(request.query, near=request.match == "near")
     missed: list[str] = []
 
     async def from_the_cursor_on() -> AsyncIterator[Found]:
         async for found in context.palace.find(needle, scope, after, pager.wanted, watermark):
-            if after and found.rank >= after:
+            if not comes_after(found.rank, after, request.order):
                 missed.append(ref_of(found.drawer))
             else:
                 yield found
@@ -70,15 +73,28 @@ async def verbatim(request: VerbatimRequest, context: Context) -> Answer:
         )
     if not matches:
         explain_empty_window(request, context)
-    answer = pager.answer([_marked(found, needle, context) for found in matches])
+    spans = await _spans(needle, [found.drawer.content for found in matches], context)
+    answer = pager.answer([_marked(*pair, context) for pair in zip(matches, spans, strict=True)])
     answer.best_match = lambda drawer: sum(drawer.spans[0]) // 2 if drawer.spans else 0
     return answer
 
 
-def _marked(found: Found, needle: Needle, context: Context) -> Drawer:
+async def _spans(needle: Needle, texts: list[str], context: Context) -> list[list[Span]]:
+    if not needle.near:
+        return [needle.spans(text) for text in texts]
+    # Placing typos in a repetitive text takes long, and would hold up every other request.
+    spans = await context.budget.in_thread(lambda go: [needle.spans(text, go) for text in texts])
+    if not all(spans):
+        context.caveats.note(
+            NoticeCode.TIME_RAN_OUT, "The time ran out before all spans were found."
+        )
+    return spans
+
+
+def _marked(found: Found, spans: list[Span], context: Context) -> Drawer:
     drawer = present_drawer(found.drawer, context.zone)
     drawer.score = found.rank[0]
-    drawer.spans = [list(span) for span in needle.spans(found.drawer.content)]
+    drawer.spans = [list(span) for span in spans]
     return drawer
 
 

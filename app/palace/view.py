@@ -1,9 +1,10 @@
 """The palace's drawers, wings and tunnels as one caller may see them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import replace
 
+from app.contract.record_tools import Counted, Draw, Grouping, Pick, Topic, Vectors
 from app.contract.records import (
     NO_NAME,
     REGISTRY_ROOM,
@@ -14,7 +15,8 @@ from app.contract.records import (
     StoredTunnel,
     Taxonomy,
 )
-from app.contract.scope import Scope
+from app.contract.scope import Scope, is_visible
+from app.contract.tally import Tally
 from app.contract.wings import Access
 from app.hub.names import RememberedNames
 from app.hub.readers.choice import Readers
@@ -41,6 +43,7 @@ class Palace:
         names: RememberedNames,
         caveats: Caveats,
     ) -> None:
+        access = replace(access, secrecy=withholding.secrecy)
         readers.read_for(access)
         self.access = access
         self.graph = Graph(readers.graph, access, withholding, caveats)
@@ -50,7 +53,7 @@ class Palace:
         self._caveats = caveats
 
     def remembered_taxonomy(self) -> Taxonomy:
-        return self._visible(self._names.recall())
+        return self._names.recall(self.access)
 
     async def taxonomy(self) -> Taxonomy:
         counts = await self._readers[Read.COUNTS].taxonomy()
@@ -61,21 +64,25 @@ class Palace:
             for wing, rooms in counts.items()
             if wing not in hidden
         }
-        self._names.remember(servable := {wing: rooms for wing, rooms in servable.items() if rooms})
-        return self._visible(servable)
+        taxonomy = _with_names({wing: rooms for wing, rooms in servable.items() if rooms})
+        self._names.remember(self.access, taxonomy)
+        return taxonomy
 
     async def fetch(self, ids: Iterable[str]) -> dict[str, StoredDrawer | None]:
         """Whole drawers by id. A withheld one maps to None. One in another wing is absent, just
         as one that does not exist."""
         found = await self._readers[Read.FETCH].fetch(list(dict.fromkeys(ids)))
         return {
-            asked: None if self._withholding.hides_drawer(drawer) else drawer
+            asked: None if self._withholding.hides_drawer(drawer) else self._checked(drawer)
             for asked, drawer in found.items()
             if self._exists(drawer)
         }
 
     async def search(self, query: SearchQuery, scope: Scope) -> Best:
-        return await self._readers[Read.SEARCH].search(query, self._limited(scope), self._may_serve)
+        best = await self._readers[Read.SEARCH].search(query, self._limited(scope), self._may_serve)
+        for hit in best.hits:
+            self._checked(hit.drawer)
+        return best
 
     async def find(
         self, needle: Needle, scope: Scope, after: Rank | None, wanted: int, watermark: Watermark
@@ -84,12 +91,48 @@ class Palace:
         reader = self._readers[Read.FIND]
         async for found in reader.find(needle, self._limited(scope), after, wanted, watermark):
             if self._may_serve(found.drawer):
-                yield found
+                yield Found(found.rank, self._checked(found.drawer))
 
-    async def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
-        async for found in self._readers[Read.LISTING].newest(self._limited(scope), after, wanted):
+    async def newest(
+        self,
+        scope: Scope,
+        after: Rank | None,
+        wanted: int,
+        phrases: tuple[str, ...] = (),
+        skip: int = 0,
+    ) -> AsyncIterator[Found]:
+        """In the scope's order. With phrases, only the drawers that hold one."""
+        reader, scope = self._readers[Read.LISTING], self._limited(scope)
+        async for found in reader.newest(scope, after, wanted, self._may_serve, phrases, skip):
             if self._may_serve(found.drawer):
-                yield found
+                yield Found(found.rank, self._checked(found.drawer))
+
+    async def count(self, scope: Scope, topic: Topic, grouping: Grouping) -> Counted:
+        reader = self._readers.record(self._may_serve)
+        counted = await reader.count(self._limited(scope), topic, grouping)
+        counted.tally = self.servable(counted.tally)
+        return counted
+
+    def servable(self, tally: Tally) -> Tally:
+        """Without the buckets whose key or example would show a secret."""
+        hides = self._withholding.hides
+        kept = [
+            bucket
+            for bucket in tally.buckets
+            if not any(
+                map(hides, filter(None, [*bucket.key.values(), *(bucket.example or ())[:2]]))
+            )
+        ]
+        return Tally(buckets=kept, more=tally.more)
+
+    async def draw(self, scope: Scope, topic: Topic, draw: Draw) -> list[Pick]:
+        """Only ids, which are to be fetched."""
+        reader = self._readers.record(self._may_serve)
+        return (await reader.draw(self._limited(scope), topic, draw)).picks
+
+    async def vectors(self, ids: Sequence[str]) -> Vectors:
+        """For drawers that `fetch` has given."""
+        return await self._readers.record(self._may_serve).vectors(ids)
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
         return await self._readers[Read.OUTLINE].outline(self._limited(scope), wanted)
@@ -99,7 +142,7 @@ class Palace:
         return await self._readers[Read.SIBLINGS].siblings(drawer)
 
     async def holders(self, items: Sequence[tuple[str, Scope]]) -> list[list[str] | None]:
-        """For each SHA-256 and scope, ids to fetch. None where the hub cannot tell."""
+        """For each SHA-256 (or its start) and scope, ids to fetch. None if the hub cannot tell."""
         limited = [(sha256, replace(scope, access=self.access)) for sha256, scope in items]
         return await self._readers[Read.HOLDERS].holders(limited)
 
@@ -116,21 +159,24 @@ class Palace:
         self._readers.note_what_is_unsupported(scope)
         return replace(scope, access=self.access)
 
+    def _checked(self, drawer: StoredDrawer) -> StoredDrawer:
+        self.graph.check_successor(drawer)
+        return drawer
+
     def _exists(self, drawer: StoredDrawer) -> bool:
-        return self.access.sees(drawer.wing) and not drawer.is_bookkeeping
+        return is_visible(drawer, self.access) and not drawer.is_bookkeeping
 
     def _may_serve(self, drawer: StoredDrawer) -> bool:
         return self._exists(drawer) and not self._withholding.hides_drawer(drawer)
 
-    def _visible(self, taxonomy: Taxonomy) -> Taxonomy:
-        """With a name for the wing and the room of drawers that have none."""
-        visible = {wing: rooms for wing, rooms in taxonomy.items() if self.access.sees(wing)}
-        if "" in visible:
-            visible[NO_NAME] = Counter(visible.pop("")) + Counter(visible.get(NO_NAME))
-        for wing in [wing for wing, rooms in visible.items() if "" in rooms]:
-            rooms = visible[wing] = dict(visible[wing])
-            rooms[NO_NAME] = rooms.pop("") + rooms.get(NO_NAME, 0)
-        return visible
+
+def _with_names(counts: Taxonomy) -> Taxonomy:
+    """With a name for the wing and the room of drawers that have none."""
+    named: dict[str, Counter[str]] = defaultdict(Counter)
+    for wing, rooms in counts.items():
+        for room, count in rooms.items():
+            named[wing or NO_NAME][room or NO_NAME] += count
+    return dict(named)
 
 
 def _words_of(tunnel: StoredTunnel) -> str:

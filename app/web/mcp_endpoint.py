@@ -82,6 +82,7 @@ class McpEndpoint:
             FULL_PAGE_BYTES,
             COMPACT_PAGE_BYTES,
             evidence_text=False,
+            over_mcp=True,
         )
         try:
             mode = mode_of(params.name)

@@ -57,7 +57,11 @@ def mode_of(tool: str) -> Mode:
 def _input_schema(mode: Mode) -> Schema:
     """Other properties stay allowed: clients add their own, and check calls against this."""
     schema = arguments_schema(mode.request)
-    properties = {name: _for_a_model(one) for name, one in schema["properties"].items()}
+    properties = {
+        name: _for_a_model(parameter)
+        for name, parameter in schema["properties"].items()
+        if name not in mode.request.rest_only
+    }
     for name in Request.model_fields:  # every tool has these, and their values explain them
         del properties[name]["description"]
     required = schema["required"]

@@ -45,6 +45,8 @@ def test_there_is_a_command_for_each_mode_with_its_parameters():
         (["wake-up", "--wing", "busy", "--max-chars", "2000"], seed.DECISIONS[0]),
         (["diary", "pi", "--last-n", "1"], seed.REPLAYED_ENTRY),
         (["tunnels", "--wing", "billing"], "same parser"),
+        (["count", "--any", "redis", "--group-by", "wing"], "| `billing` | 1 | 15 | 0 | ████"),
+        (["source", "--source-file", "runbook.md"], "Line 45: the rollback"),
     ],
 )
 def test_readable_by_default(ask, arguments, expected):
@@ -60,6 +62,19 @@ def test_a_file_is_found_by_its_writer_and_read_from_a_preview(ask):
     assert "excerpt" in found[0] and "sha256" not in found[0]
     whole = ask("source", found[0]["ref"]).stdout
     assert all(line in whole for line in ("Line 1: the failover", "Line 45: the rollback"))
+
+
+def test_all_results_stream_as_lines_and_a_partial_answer_fails(ask, extended, stock):
+    done = ask("drawers", "--order", "oldest", "--all", "--jsonl")
+    assert (done.returncode, done.stderr) == (0, "") and "\x1b" not in done.stdout
+    listed = extended.gateway.every("drawers", limit=100)
+    assert list(map(json.loads, done.stdout.splitlines())) == listed[::-1] and len(listed) > 100
+    partial = ask("verbatim", "ERR_QX", "--limit", "5", "--all", "--jsonl", url=stock.gateway.url)
+    assert (partial.returncode, len(partial.stdout.splitlines())) == (3, 13)
+    assert [line.partition(":")[0] for line in partial.stderr.splitlines()] == ["not_exhaustive"]
+    one_page = ask("sample", "--vectors", "--limit", "101", "--jsonl")
+    assert len(json.loads(one_page.stdout.splitlines()[0])["vector"]) == 384
+    assert one_page.returncode == 0 and "--all" in one_page.stderr
 
 
 def test_holds_reads_a_file_or_standard_input_within_the_callers_wings(ask, tmp_path):

@@ -116,7 +116,16 @@ def test_unknown_names_add_nothing_and_get_suggestions(gateway):
 def test_status_shows_what_this_hub_can_do(rig):
     (status,) = rig.gateway.ask("status")["results"]
     partial = {name for name, mode in status["modes"].items() if mode["support"] == "partial"}
-    stock_limits = {"verbatim", "entity", "temporal", "drawers", "diary", "wake-up"}
+    stock_limits = {
+        "count",
+        "sample",
+        "verbatim",
+        "entity",
+        "temporal",
+        "drawers",
+        "diary",
+        "wake-up",
+    }
     stock_limits |= {"semantic", "source", "holds"}
     assert status["hub"]["version"] == ("3.11.0" if rig.is_extended else rig.kind)
     assert bool(status["hub"]["extension"]) == status["hub"]["tuned"] == rig.is_extended

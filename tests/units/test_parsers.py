@@ -15,7 +15,7 @@ from app.models.addresses import Host, Origin
 from app.models.cursors import read_cursor, write_cursor
 from app.models.dates import Moment, period_at, period_between, window_between
 from app.models.errors import InvalidRequest
-from app.models.refs import drawer_id_of, make_ref
+from app.models.refs import Citation, make_ref
 
 OSLO = ZoneInfo("Europe/Oslo")
 RANK = TypeAdapter(Rank)
@@ -26,14 +26,14 @@ affixes = st.text("abc.-:@/\\ ,#?[]%\n1\u212a", min_size=1, max_size=6)
 def test_a_released_ref_never_changes():
     ref = "mempalace:Chat%2FLog%3A%20%231/r%C3%A5d/drawer_Chat%2FLog_0a1b"
     assert make_ref("Chat/Log: #1", "råd", "drawer_Chat/Log_0a1b") == ref
-    assert drawer_id_of(f" {ref}\r\n") == "drawer_Chat/Log_0a1b"
+    assert Citation.parse(f" {ref}\r\n").drawer_id == "drawer_Chat/Log_0a1b"
 
 
 @given(st.text(), st.text(), st.text(min_size=1))
 def test_any_ref_gives_back_its_id(wing, room, drawer_id):
     ref = make_ref(wing, room, drawer_id)
     assert ref.isascii() and len(ref.split()) == 1
-    assert drawer_id_of(ref) == drawer_id
+    assert Citation.parse(ref).drawer_id == drawer_id
 
 
 @given(st.text(), st.floats(0, 1), st.text())

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from app.contract.records import StoredDrawer, sha256_of
 from app.models.envelope import AnyEnvelope, Caveats, Notice, NoticeCode
 from app.models.provenance import Provenance
-from app.models.results import Fact, Room, Tunnel, TunnelEnd, Wing
+from app.models.results import Bucket, Fact, Room, Tunnel, TunnelEnd, Wing
 from app.modes.mode import Answer, Delivery
 from app.modes.page import build_envelope
 from app.modes.present import present_drawer
@@ -24,9 +24,10 @@ def rendered(text, name):
     fact = Fact(subject=name, predicate=name, object=name, source_file=name, evidence=None, **dated)
     wing = Wing(wing=name, count=1, rooms=[Room(room=name, count=1)])
     tunnel = Tunnel(kind=name, label=name, ends=[TunnelEnd(wing=name, room=name, count=1)])
+    bucket = Bucket(key={"file": name}, matches=1, total=2, files=1, example=None)
     caveats = Caveats()
     caveats.note(NoticeCode.UNKNOWN_WING, f"There is no wing {name}.")
-    answer = Answer([present_drawer(drawer, None), fact, wing, tunnel])
+    answer = Answer([present_drawer(drawer, None), fact, wing, tunnel, bucket])
     return markdown(build_envelope("recall", answer, caveats, Delivery(Provenance())))
 
 

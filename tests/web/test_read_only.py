@@ -16,6 +16,7 @@ READS = {
     *("gateway_counts", "gateway_fetch", "gateway_list", "gateway_match", "gateway_rank"),
     *("gateway_survey", "gateway_siblings", "gateway_holders", "gateway_graph", "gateway_entity"),
     *("gateway_tunnels", "gateway_named_facts", "gateway_held_facts", "gateway_count_facts"),
+    *("gateway_tally", "gateway_sample", "gateway_vectors"),
 }
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
-from app.contract import drawer_tools, tools
+from app.contract import drawer_tools
+from app.contract.ranks import comes_after, in_order
 from app.contract.records import Found, Rank, StoredDrawer, fingerprint_of
 from app.contract.scope import Scope
 from app.contract.wings import Access
@@ -17,14 +17,17 @@ from app.extension.index.files import places_in_file, short_path, wings_of_file
 from app.extension.index.owner import Index
 from app.extension.index.selection import (
     Mask,
-    descending,
+    Slots,
     select,
     taxonomy,
     unknown_filters,
     with_equal_text,
     without_replays,
 )
+from app.extension.reads.phrases import holding
+from app.extension.reads.secrets import Servable
 from app.extension.storage.rows import Storage, batches
+from app.matching.phrases import Phrases
 
 MAX_REPLY_CHARS = 1_500_000
 DRAWERS_PER_READ = 50
@@ -39,8 +42,11 @@ class Drawers:
     index: Index
     graph: Graph | None
 
-    def counts(self, _: tools.Arguments) -> drawer_tools.Counts:
-        return drawer_tools.Counts(taxonomy=taxonomy(self.index.catalog(), Access()))
+    def __post_init__(self) -> None:
+        self.servable = Servable(self.storage)
+
+    def counts(self, asked: drawer_tools.Counting) -> drawer_tools.Counts:
+        return drawer_tools.Counts(taxonomy=taxonomy(self.index.catalog(), asked.access))
 
     def fetch(self, asked: drawer_tools.Fetch) -> drawer_tools.Fetched:
         if not asked.ids:  # the gateway's health check
@@ -55,14 +61,16 @@ class Drawers:
         return drawer_tools.Fetched(drawers=drawers, answered=answered)
 
     def newest(self, asked: drawer_tools.Newest) -> drawer_tools.Page:
-        catalog, scope, after = self.index.catalog(), asked.scope, asked.after
-        times = catalog[scope.clock]
-        mask = without_replays(catalog, select(catalog, scope)) & catalog["is_first"]
-        slots = np.flatnonzero(mask & (times <= after[1]) if after else mask)
-        newest_first = descending(catalog, slots, times[slots], asked.limit + 2)
-        ranks = ((0.0, time, drawer_id) for time, drawer_id, _ in newest_first)
-        chosen = list(islice((r for r in ranks if not after or r < after), asked.limit + 1))
-        return self.page(catalog, chosen, asked.limit, scope)
+        pace.allow(asked.seconds)
+        catalog, scope, out_of_time = self.index.catalog(), asked.scope, False
+        servable = self.servable.rows(catalog, scope.access.secrecy)
+        mask = without_replays(catalog, select(catalog, scope) & servable)
+        if phrases := asked.topic.phrases:
+            mask, out_of_time = holding(self.storage, catalog, mask, Phrases(phrases))
+        ranks = _by_time(catalog, np.flatnonzero(mask & catalog["is_first"]), asked)
+        page = self.page(catalog, ranks, asked.limit, scope)
+        page.out_of_time = out_of_time
+        return page
 
     def siblings(self, asked: drawer_tools.Siblings) -> drawer_tools.Ids:
         catalog = self.index.catalog()
@@ -79,7 +87,8 @@ class Drawers:
             pace.goes_on()
             if scope not in masks:
                 masks[scope] = select(catalog, scope)
-            slots = with_equal_text(catalog, masks[scope], fingerprint_of(sha256))
+            texts = _fingerprints(catalog, sha256)
+            slots = [at for text in texts for at in with_equal_text(catalog, masks[scope], text)]
             ids.append([catalog.drawer_ids[slot] for slot in slots[:HOLDERS_PER_ITEM]])
         return drawer_tools.Holders(ids=ids)
 
@@ -121,6 +130,35 @@ class Drawers:
         if self.graph and loaded and (limits := scope.access if scope else access):
             self.graph.annotate(catalog, loaded.values(), limits)
         return loaded, taken
+
+
+def _by_time(catalog: Catalog, slots: Slots, asked: drawer_tools.Newest) -> list[Rank]:
+    """The ranks of the page, and one more. Only those and their equals in time are sorted."""
+    order, after, skip = asked.scope.order, asked.after, asked.skip
+    sign = -1 if order == "newest" else 1
+    ages = sign * catalog[asked.scope.clock][slots]  # which rise in the order that was asked for
+    if skip >= len(slots):
+        return []
+    first = sign * after[1] if after else np.partition(ages, skip)[skip]
+    is_left = ages >= first
+    skip = skip and skip - int(np.count_nonzero(~is_left))
+    slots, ages = slots[is_left], ages[is_left]
+    if (last := np.count_nonzero(ages == first) + asked.limit) < len(ages):
+        is_near = ages <= np.partition(ages, last)[last]
+        slots, ages = slots[is_near], ages[is_near]
+    pairs = zip((sign * ages).tolist(), slots.tolist(), strict=True)
+    ranks = ((0.0, time, catalog.drawer_ids[slot]) for time, slot in pairs)
+    left = in_order((rank for rank in ranks if comes_after(rank, after, order)), order)
+    return left[skip : skip + asked.limit + 1]
+
+
+def _fingerprints(catalog: Catalog, digits: str) -> list[int]:
+    """Those of the texts whose SHA-256 may start with these digits."""
+    least, most = (fingerprint_of(digits.ljust(64, filler)) for filler in "0f")
+    if least == most:
+        return [least]
+    known = catalog["fingerprint"]
+    return sorted(set(known[(known >= least) & (known <= most)].tolist()))
 
 
 def _how_many_fit(catalog: Catalog, ids: Sequence[str]) -> int:

@@ -1,4 +1,4 @@
-"""Drawers that hold a text: the best match first, and among equal ones the newest."""
+"""Drawers that hold a text: the best match first, and among equal ones by time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from itertools import islice
 import numpy as np
 
 from app.contract import drawer_tools
-from app.contract.records import Found, Rank
+from app.contract.ranks import comes_after, in_order
+from app.contract.records import Found, Rank, fingerprint_of, sha256_of
+from app.contract.scope import Order
 from app.extension import pace
 from app.extension.index.catalog import Catalog
 from app.extension.index.selection import Mask, descending, select, without_replays
@@ -17,6 +19,7 @@ from app.extension.storage.rows import Numbers
 from app.matching.needle import EXACT, Needle
 
 CHANGED_DRAWERS_CHECKED = 200
+FIRST_STRETCH_ROWS = 4_000
 
 
 @dataclass
@@ -25,47 +28,54 @@ class Verbatim:
 
     def find(self, asked: drawer_tools.Find) -> drawer_tools.Matches:
         pace.allow(asked.seconds)
-        needle, scope, after = Needle(asked.query, near=asked.near), asked.scope, asked.after
+        needle, scope = Needle(asked.query, near=asked.near), asked.scope
         catalog = self.drawers.index.catalog()
         mask = without_replays(catalog, select(catalog, scope))
-        # A `near` match that is newer may score lower than the cursor, so all are read again.
-        left = mask & (catalog[scope.clock] <= after[1]) if after and not needle.near else mask
-        numbers, times = catalog["number"][left], catalog[scope.clock][left]
-        pieces = Pieces.of(needle, catalog.shortest_chunk)
-
-        def rank_of(drawer_id: str, score: float) -> Rank | None:
-            if (slot := catalog.first_slot(drawer_id)) is None or not mask[slot]:
-                return None
-            return score, catalog[scope.clock].item(slot), drawer_id
-
-        best_possible = after[0] if after else EXACT
-        ranks: list[Rank] = []
-        best_times: list[int] = []  # of the matches that none can outscore
-        out_of_time = False
-        for matches, floor in self._scan(needle, pieces, numbers):
-            for rank in (rank_of(*match) for match in matches):
-                if rank and (after is None or rank < after):
-                    ranks.append(rank)
-                    if rank[0] == best_possible:
-                        best_times.append(rank[1])
-            if len(best_times) > asked.limit:
-                # Rows are read in the order of storing, which is nearly but not quite that of time.
-                newest_unread = times.max(initial=-1, where=numbers < floor)
-                if sum(found > newest_unread for found in best_times) > asked.limit:
-                    break
-            if out_of_time := bool(floor) and not pace.goes_on():
-                break
-
-        page = self.drawers.page(catalog, sorted(ranks, reverse=True), asked.limit, scope)
+        ranks, out_of_time = self._ranks(catalog, mask, asked, needle)
+        page = self.drawers.page(catalog, in_order(ranks, scope.order), asked.limit, scope)
         return drawer_tools.Matches(
-            # Scored again, since a drawer may have been edited since it was scanned.
-            found=[one for one in page.found if needle.score(one.drawer.content) == one.rank[0]],
+            found=[one for one in page.found if _still_matches(catalog, needle, one)],
             resume_after=page.resume_after,
             unknown=page.unknown,
             out_of_time=out_of_time,
             last_change=int(catalog["modified"].max(initial=0, where=mask)),
             missed=self._missed(catalog, mask, asked, needle),
         )
+
+    def _ranks(
+        self, catalog: Catalog, mask: Mask, asked: drawer_tools.Find, needle: Needle
+    ) -> tuple[list[Rank], bool]:
+        """Of enough matches after the cursor to fill the page, and whether the time ran out."""
+        scope, after = asked.scope, asked.after
+        # An age rises in the order that was asked for.
+        sign = -1 if scope.order == "newest" else 1
+        ages = sign * catalog[scope.clock]
+        # A `near` match that is younger may score lower than the cursor, so all are read again.
+        left = mask & (ages >= sign * after[1]) if after and not needle.near else mask
+        numbers, ages = catalog["number"][left], ages[left]
+        pieces = Pieces.of(needle, catalog.shortest_chunk)
+        best_possible = after[0] if after else EXACT
+        ranks: set[Rank] = set()
+        best_ages: list[int] = []  # of the matches that none can outscore
+        is_read = np.zeros(len(numbers), np.bool_)
+        for stretch in _stretches(numbers, ages, scope.order):
+            for matches, floor in self._scan(needle, pieces, numbers[stretch]):
+                for drawer_id, score in matches:
+                    if (slot := catalog.first_slot(drawer_id)) is not None and mask[slot]:
+                        rank = score, catalog[scope.clock].item(slot), drawer_id
+                        if comes_after(rank, after, scope.order) and rank not in ranks:
+                            ranks.add(rank)
+                            best_ages += [sign * rank[1]] if score == best_possible else []
+                if len(best_ages) > asked.limit:
+                    is_unread = ~is_read & ~(stretch & (numbers >= floor))
+                    first_unread = ages.min(initial=2**62, where=is_unread)
+                    if sum(age < first_unread for age in best_ages) > asked.limit:
+                        return list(ranks), False
+                # A `near` score may have been cut short, so then the last batch counts too.
+                if (floor or needle.near) and not pace.goes_on():
+                    return list(ranks), True
+            is_read |= stretch
+        return list(ranks), False
 
     def _scan(
         self, needle: Needle, pieces: Pieces, numbers: Numbers
@@ -77,7 +87,9 @@ class Verbatim:
             if chunked := list({row.drawer_id for row in rows} - texts.keys() - met):
                 whole = self.drawers.storage.drawers(chunked)
                 texts |= {drawer_id: drawer.text for drawer_id, drawer in whole.items()}
-            scores = [(found, needle.score(texts[found])) for found in texts.keys() - met]
+            scores = [
+                (found, needle.score(texts[found], pace.goes_on)) for found in texts.keys() - met
+            ]
             met.update(texts)
             yield [(found, score) for found, score in scores if score is not None], floor
 
@@ -90,10 +102,31 @@ class Verbatim:
         slots = np.flatnonzero(mask)
         latest = descending(catalog, slots, catalog["modified"][slots])
         ids = [drawer_id for _, drawer_id, _ in islice(latest, CHANGED_DRAWERS_CHECKED)]
-        changed, _ = self.drawers.load(catalog, ids, asked.scope)
+        changed, _ = self.drawers.load(catalog, ids, scope := asked.scope)
         return [
             Found(rank, drawer)
             for drawer in changed.values()
-            if (score := needle.score(drawer.content)) is not None
-            and (rank := drawer.rank(asked.scope.clock, None, score)) >= asked.after
+            if (score := needle.score(drawer.content, pace.goes_on)) is not None
+            and not comes_after(
+                rank := drawer.rank(scope.clock, None, score), asked.after, scope.order
+            )
         ]
+
+
+def _still_matches(catalog: Catalog, needle: Needle, found: Found) -> bool:
+    """A drawer may have been edited since it was scanned."""
+    text, slot = found.drawer.content, catalog.slots.get(found.drawer.drawer_id)
+    is_unchanged = catalog["fingerprint"].item(slot) == fingerprint_of(sha256_of(text))
+    return (needle.near and is_unchanged) or needle.score(text, pace.goes_on) == found.rank[0]
+
+
+def _stretches(numbers: Numbers, ages: Numbers, order: Order) -> Iterator[Mask]:
+    """The rows to scan, in parts. Storage gives the latest stored row first, which is nearly the
+    order `newest`. For `oldest`, each part is later in time, and longer, than the one before."""
+    left, size = np.ones(len(ages), np.bool_), FIRST_STRETCH_ROWS
+    # Storage that does not number its rows reads all of them for every part.
+    while order == "oldest" and size < len(ages) and numbers.any():
+        stretch = left & (ages <= np.partition(ages, size)[size])
+        yield stretch
+        left, size = left & ~stretch, size * 4
+    yield left

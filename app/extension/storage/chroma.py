@@ -28,6 +28,7 @@ from app.extension.writes import Writes
 
 FILE_NAME = "chroma.sqlite3"
 NUMBERS_PER_READ = 2_000
+MATCHES_PER_READ = 20_000
 FEW_ROWS = 1_000  # up to here, reading a scope's rows beats asking the trigram index
 
 _TEXT_KEY = "chroma:document"
@@ -176,6 +177,20 @@ class ChromaStorage:
                 yield rows, batch[-1]
             yield [], floor
 
+    def rows_holding(self, text: str, numbers: Numbers, stamp: int) -> Iterator[Numbers]:
+        """In batches, the numbers of the rows that hold a text of three or more characters, in any
+        case. A row written after `stamp` is left out, since its number may have been another's."""
+        sql = f"""SELECT json_group_array(id) FROM (
+            SELECT e.id FROM embedding_fulltext_search(:text) t CROSS JOIN embeddings e
+            ON e.id = t.rowid WHERE t.rowid BETWEEN :low AND :high AND {_STAMP} <= :stamp
+            ORDER BY t.rowid LIMIT {MATCHES_PER_READ})"""
+        values = {"text": _quoted(text), "high": int(numbers.max()), "stamp": stamp}
+        low: int | None = int(numbers.min())
+        while low is not None:
+            found = from_json(self._read(sql, low=low, **values)[0][0])
+            yield np.array(found, np.int64)
+            low = max(found) + 1 if len(found) == MATCHES_PER_READ else None
+
     def _offered(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[Numbers, int]]:
         """Those of the ascending `numbers` that the trigram index offers, from the top down."""
         if len(numbers) <= FEW_ROWS or not pieces.suit_trigrams:
@@ -207,9 +222,12 @@ def _trigrams_of(piece: str) -> str:
     trigrams = list(dict.fromkeys(piece[at : at + TRIGRAM] for at in starts))
     # Indentation is in every row of mined code, many times over.
     telling = [trigram for trigram in trigrams if "  " not in trigram] or trigrams[:1]
-    # Inside quotes nothing is special but the quote.
-    quoted = ('"{}"'.format(trigram.replace('"', '""')) for trigram in telling)
-    return f"NEAR({' '.join(quoted)}, {len(piece)})"
+    return f"NEAR({' '.join(map(_quoted, telling))}, {len(piece)})"
+
+
+def _quoted(text: str) -> str:
+    """For the trigram index. Inside quotes nothing is special but the quote."""
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 def _text_filter(pieces: Pieces) -> tuple[str, dict[str, str]]:

@@ -9,7 +9,8 @@ from app.hub import failures
 from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
 from app.hub.readers.graph import ExtendedGraph, GraphReader
-from app.hub.readers.interface import Read, Reader
+from app.hub.readers.interface import MayServe, Read, Reader
+from app.hub.readers.record import IndexedRecord, ListedRecord, RecordReader
 from app.hub.readers.stock.graph import StockGraph
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
@@ -34,8 +35,8 @@ class Readers:
         self._extended = ExtendedReader(session, self._stock)
 
     def read_for(self, access: Access) -> None:
-        """Names the caller's limits for fetches by id, which have no scope to carry them."""
-        self._extended.access = access
+        """Names the caller's limits for the reads that have no scope to carry them."""
+        self._extended.access = self._stock.access = access
 
     def __getitem__(self, read: Read) -> Reader:
         offered = self._session.capabilities.offers(_FEATURES.get(read, Feature.DRAWERS))
@@ -45,6 +46,11 @@ class Readers:
     def graph(self) -> GraphReader:
         offered = self._session.capabilities.offers(Feature.FACTS)
         return ExtendedGraph(self._session) if offered else StockGraph(self._session)
+
+    def record(self, may_serve: MayServe) -> RecordReader:
+        if self._session.capabilities.offers(Feature.DRAWERS):
+            return IndexedRecord(self._session)
+        return ListedRecord(self._session, may_serve, self._stock)
 
     def note_what_is_unsupported(self, scope: Scope) -> None:
         if scope.clock == "modified" and not self._session.capabilities.stamps_edits:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 
 from app.contract import drawer_tools, search_tools, tools
+from app.contract.record_tools import Topic
 from app.contract.records import Found, Outline, Rank, StoredDrawer, StoredTunnel, Taxonomy
 from app.contract.scope import Scope
 from app.contract.wings import Access
@@ -15,7 +16,7 @@ from app.hub.readers.interface import (
     SearchQuery,
     Watermark,
 )
-from app.hub.readers.notices import note_unknown
+from app.hub.readers.notices import note_examined
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
 from app.matching.needle import Needle
@@ -25,6 +26,7 @@ SPARE = 2
 DRAWERS_PER_CALL = 200
 ITEMS_PER_CALL = 250
 MANY_DRAWERS = 8
+MANY_LISTED = 50
 
 
 class ExtendedReader:
@@ -37,13 +39,16 @@ class ExtendedReader:
     def limits(self, read: Read) -> list[str]:
         extension = self._session.capabilities.extension
         has_index = extension is not None and extension.index == "ready"
+        if read is Read.VECTORS and not has_index:
+            return ["`query` and pick=varied need the search index."]
         return self._stock.limits(read) if read is Read.SEARCH and not has_index else []
 
     def cursor_kind(self, read: Read) -> str:
         return "complete" if read in (Read.FIND, Read.SIBLINGS) else ""
 
     async def taxonomy(self) -> Taxonomy:
-        return (await self._call(drawer_tools.COUNTS, Work.LOOKUP, tools.Arguments)).taxonomy
+        asked = drawer_tools.Counting(access=self.access)
+        return (await self._call(drawer_tools.COUNTS, Work.LOOKUP, lambda: asked)).taxonomy
 
     async def fetch(self, ids: Sequence[str]) -> dict[str, StoredDrawer]:
         found: dict[str, StoredDrawer] = {}
@@ -82,31 +87,43 @@ class ExtendedReader:
             page = await self._call(
                 drawer_tools.FIND, Work.NEAR if needle.near else Work.SCAN, next_page
             )
-            note_unknown(self._session.caveats, scope, page.unknown)
+            note_examined(self._session, scope, page)
             if watermark.ticks is None:
                 watermark.ticks = page.last_change
-            if page.out_of_time:
-                self._session.ran_out_of_time()
             for found in (*page.missed, *page.found):
                 yield found
             if page.out_of_time or page.resume_after is None:
                 return
             after, wanted, changed_after = page.resume_after, wanted * 2, None
 
-    async def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
+    async def newest(
+        self,
+        scope: Scope,
+        after: Rank | None,
+        wanted: int,
+        may_serve: MayServe,
+        phrases: tuple[str, ...] = (),
+        skip: int = 0,
+    ) -> AsyncIterator[Found]:
         def next_page() -> drawer_tools.Newest:
             return drawer_tools.Newest(
-                scope=scope, after=after, limit=min(wanted + SPARE, DRAWERS_PER_CALL)
+                scope=scope,
+                topic=Topic(phrases),
+                seconds=self._session.seconds_to_search(),
+                after=after,
+                skip=skip,
+                limit=min(wanted + SPARE, DRAWERS_PER_CALL),
             )
 
         while True:
-            page = await self._call(drawer_tools.NEWEST, Work.LOOKUP, next_page)
-            note_unknown(self._session.caveats, scope, page.unknown)
+            work = Work.SCAN if phrases else Work.BULK if wanted > MANY_LISTED else Work.LOOKUP
+            page = await self._call(drawer_tools.NEWEST, work, next_page)
+            note_examined(self._session, scope, page)
             for found in page.found:
                 yield found
             if page.resume_after is None:
                 return
-            after, wanted = page.resume_after, wanted * 2
+            after, wanted, skip = page.resume_after, wanted * 2, 0
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
         asked = search_tools.Survey(

@@ -1,10 +1,11 @@
 """What a reader does. Nothing above this knows which kind of hub it has."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+from app.contract.facts import StoredFact
 from app.contract.records import Found, Hit, Outline, Rank, StoredDrawer, StoredTunnel, Taxonomy
 from app.contract.scope import Scope
 from app.matching.needle import Needle
@@ -26,6 +27,8 @@ class Read(Enum):
     SIBLINGS = auto()
     HOLDERS = auto()
     TUNNELS = auto()
+    RECORD = auto()  # counts and random samples
+    VECTORS = auto()
     FACTS = auto()
     TIMELINE = auto()  # facts, with no entity named
 
@@ -38,6 +41,7 @@ class SearchQuery:
     prefer_recent: bool = False
     by_core: bool = False  # the caller wants the core's own order
     unite: bool = False  # where the core ranks, it is to add keyword matches
+    with_facts: bool = False  # also find the current facts whose entity the query names
     without: frozenset[int] = frozenset()  # texts served on earlier pages, as `short_hash` has them
 
 
@@ -45,6 +49,9 @@ class SearchQuery:
 class Best:
     hits: list[Hit]  # each text once
     more: bool
+    later: Mapping[str, StoredDrawer] | None = None  # by a hit's id; None where the core ranked
+    is_weak: bool = False  # no hit matches well
+    facts: list[StoredFact] | None = None  # None if they were not looked for
 
 
 @dataclass
@@ -57,12 +64,13 @@ class Watermark:
 
 class Reader(Protocol):
     def limits(self, read: Read) -> list[str]:
-        """What this reader cannot do of that, in sentences."""
+        """This reader's limitations for the given read, as sentences for the status."""
 
     def cursor_kind(self, read: Read) -> str:
         """A cursor is refused by a reader of another kind, which would skip or repeat results."""
 
-    async def taxonomy(self) -> Taxonomy: ...
+    async def taxonomy(self) -> Taxonomy:
+        """Only what the caller may see."""
 
     async def fetch(self, ids: Sequence[str]) -> dict[str, StoredDrawer]:
         """Those that exist, under the ids asked for. A chunk's id gives its whole drawer."""
@@ -72,10 +80,19 @@ class Reader(Protocol):
     def find(
         self, needle: Needle, scope: Scope, after: Rank | None, wanted: int, watermark: Watermark
     ) -> AsyncIterator[Found]:
-        """By descending rank. `wanted`, here and below, is a guess at how many will be taken."""
+        """Best first. `wanted`, here and below, is a guess at how many will be taken."""
 
-    def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
-        """Of a diary entry's copies, here and in `find`, only the earliest in scope comes."""
+    def newest(
+        self,
+        scope: Scope,
+        after: Rank | None,
+        wanted: int,
+        may_serve: MayServe,
+        phrases: tuple[str, ...] = (),
+        skip: int = 0,
+    ) -> AsyncIterator[Found]:
+        """Yields drawers in the scope's order, after the first `skip` that may be served. Here and
+        in `find`, a replayed diary entry appears once, as its earliest copy in scope."""
 
     async def outline(self, scope: Scope, wanted: int) -> Outline: ...
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from app.contract.clocks import Window
+from app.contract.ranks import comes_after, in_order
 from app.contract.records import (
     DrawerSummary,
     Found,
@@ -121,12 +122,14 @@ class Lister:
             session.caveats.may_miss(
                 NoticeCode.NOT_EXHAUSTIVE,
                 f"This hub lists drawers by id, and at most {MAX_EXAMINED:,} were examined, so "
-                f"newer ones may be missing. Narrow by wing, room or filing dates. {USE_EXTENSION}",
+                f"others may be missing. Narrow by wing, room or filing dates. {USE_EXTENSION}",
             )
         by_rank = {entry.rank(scope.clock, session.zone): entry for entry in listed}
         size = min(wanted, BATCH) if session.capabilities.has(CoreTool.GET_DRAWERS) else 1
         batch: dict[Rank, int] = {}  # with the number of copies
-        for rank in sorted((r for r in by_rank if not after or r < after), reverse=True):
+        for rank in in_order(
+            (r for r in by_rank if comes_after(r, after, scope.order)), scope.order
+        ):
             copies = await self._replays_of(by_rank[rank], by_rank[rank].content_preview)
             if self._earliest(copies, scope).drawer_id == rank[2]:
                 batch[rank] = len(copies)

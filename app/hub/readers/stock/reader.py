@@ -15,15 +15,20 @@ from app.contract.records import (
     Taxonomy,
 )
 from app.contract.scope import Scope
+from app.contract.wings import Access
 from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Watermark
 from app.hub.readers.stock import drawers, facts, files, filters, outline, verbatim
+from app.hub.readers.stock.drawers import BATCH
 from app.hub.readers.stock.hits import MAX_HITS, Tracer
 from app.hub.readers.stock.listing import MAX_EXAMINED, Lister
 from app.hub.readers.stock.search import CoreSearch
 from app.hub.session import USE_EXTENSION, Session
 from app.hub.tools import CoreTool
 from app.matching.needle import Needle
+from app.matching.phrases import Phrases
 from app.models.envelope import NoticeCode
+
+SHA256_DIGITS = 64
 
 _LISTING_LIMIT = f"A listing examines at most {MAX_EXAMINED:,} drawers."
 _LIMITS = {
@@ -32,6 +37,8 @@ _LIMITS = {
     Read.LISTING: _LISTING_LIMIT,
     Read.SIBLINGS: _LISTING_LIMIT,
     Read.HOLDERS: _LISTING_LIMIT,
+    Read.RECORD: f"{_LISTING_LIMIT} `query` needs the extension.",
+    Read.VECTORS: "pick=varied and vectors need the extension.",
     Read.OUTLINE: f"At most {outline.PAGES} pages of a wing are examined.",
     Read.FACTS: "Facts have no source file or evidence, and drawers no cited_by.",
 }
@@ -45,6 +52,7 @@ class StockReader:
     def __init__(self, session: Session, drawers: Callable[[], Reader]) -> None:
         self._session = session
         self._drawers = drawers
+        self.access = Access()
         self._lister = Lister(session)
         self._tracer = Tracer(session, self._lister, drawers)
 
@@ -58,7 +66,8 @@ class StockReader:
         return "partial" if read in (Read.FIND, Read.SIBLINGS) else ""
 
     async def taxonomy(self) -> Taxonomy:
-        return await filters.read_taxonomy(self._session)
+        counts = await filters.read_taxonomy(self._session)
+        return {wing: rooms for wing, rooms in counts.items() if self.access.sees(wing)}
 
     async def fetch(self, ids: Sequence[str]) -> dict[str, StoredDrawer]:
         return await drawers.fetch(self._session, ids)
@@ -89,8 +98,21 @@ class StockReader:
     ) -> AsyncIterator[Found]:
         return verbatim.find(self._session, self._lister, self._tracer, needle, scope, after)
 
-    def newest(self, scope: Scope, after: Rank | None, wanted: int) -> AsyncIterator[Found]:
-        return self._lister.newest(scope, after, wanted)
+    async def newest(
+        self,
+        scope: Scope,
+        after: Rank | None,
+        wanted: int,
+        may_serve: MayServe,
+        phrases: tuple[str, ...] = (),
+        skip: int = 0,
+    ) -> AsyncIterator[Found]:
+        holds = Phrases(phrases).are_in
+        async for found in self._lister.newest(scope, after, BATCH if phrases else wanted + skip):
+            if (phrases and not holds(found.drawer.content)) or not may_serve(found.drawer):
+                continue
+            if (skip := skip - 1) < 0:
+                yield found
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
         return await outline.outline(self._session, self._lister, scope)
@@ -113,13 +135,13 @@ class StockReader:
                         False,
                     )
                 by_hash, is_whole = known[place]
-                if sha256 in by_hash:
+                if ids := _starting_with(sha256, by_hash):
                     break
-            found.append(by_hash.get(sha256, [] if is_whole else None))
+            found.append(ids or ([] if is_whole else None))
         if None in found:
             self._session.caveats.may_miss(
                 NoticeCode.NOT_EXHAUSTIVE,
-                f"{_LISTING_LIMIT} Where that did not settle it, held is null. {USE_EXTENSION}",
+                f"{_LISTING_LIMIT} So a text may be there unseen. {USE_EXTENSION}",
             )
         return found
 
@@ -133,3 +155,9 @@ class StockReader:
         for entry in sorted(listed, key=lambda entry: entry.rank("filed", self._session.zone)):
             by_hash.setdefault(hashes.get(entry.drawer_id, ""), []).append(entry.drawer_id)
         return by_hash, is_whole
+
+
+def _starting_with(digits: str, by_hash: dict[str, list[str]]) -> list[str]:
+    if len(digits) == SHA256_DIGITS:
+        return by_hash.get(digits, [])
+    return [one for sha256, ids in by_hash.items() if sha256.startswith(digits) for one in ids]

@@ -1,0 +1,42 @@
+"""One typical drawer for each theme."""
+
+from itertools import islice
+
+import numpy as np
+
+from app.contract.census import Census, FileQuota, by_lot
+from app.contract.record_tools import Draw, Pick
+from app.extension import pace
+from app.extension.index.selection import Slots
+from app.extension.index.vectors import VectorIndex
+from app.extension.reads.clusters import centres_of
+
+# Themes are found in a random part of a large scope. One in a hundred drawers still shows in it.
+LEAST_CLUSTERED = 1_500
+CLUSTERED_PER_THEME = 40
+ROWS_PER_STEP = 8_192
+
+
+def typical(census: Census, slots: Slots, index: VectorIndex, draw: Draw) -> list[Pick]:
+    """The largest theme comes first. `slots` has the first row of each drawer of the census."""
+    size = max(LEAST_CLUSTERED, CLUSTERED_PER_THEME * draw.limit)
+    drawn = np.fromiter(islice(by_lot(census, draw.seed), size), np.intp)
+    vectors = index.take(slots[drawn])
+    cosines = centres_of(vectors, draw.limit, pace.goes_on) @ vectors.T
+    is_member = cosines == cosines.max(axis=0)
+    quota, chosen = FileQuota(census, draw.per_file), list[int]()
+    # Small themes choose first, since a large one can better do without a file that is used up.
+    for theme in is_member.sum(axis=1).argsort(kind="stable"):
+        # Its own members come first, and among those the most central.
+        ranked = np.lexsort((-cosines[theme], ~is_member[theme])).tolist()
+        chosen += islice((at for at in ranked if at not in chosen and quota.takes(drawn[at])), 1)
+    sizes = np.zeros(len(chosen), np.intp)
+    for start in range(0, len(slots), ROWS_PER_STEP):
+        nearest = (index.take(slots[start : start + ROWS_PER_STEP]) @ vectors[chosen].T).argmax(
+            axis=1
+        )
+        sizes += np.bincount(nearest, minlength=len(chosen))
+        if not pace.goes_on():
+            break
+    picks = zip((-sizes).tolist(), map(census.id_at, drawn[chosen]), strict=True)
+    return [Pick(drawer_id, -size) for size, drawer_id in sorted(picks) if size]

@@ -1,0 +1,137 @@
+"""Counts and samples: from the extension's index, or from as much as a stock hub lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.contract import record_tools
+from app.contract.census import Census, FileQuota, by_lot, count
+from app.contract.clocks import CLOCK_KEYS, Zone
+from app.contract.record_tools import Counted, Draw, Drawn, Grouping, Pick, Topic, Vectors
+from app.contract.records import StoredDrawer, fingerprint_of, sha256_of
+from app.contract.scope import Scope
+from app.contract.tools import Tool
+from app.hub.lanes import Work
+from app.hub.readers.interface import MayServe
+from app.hub.readers.notices import note_examined
+from app.hub.readers.stock.listing import MAX_EXAMINED
+from app.hub.readers.stock.reader import StockReader
+from app.hub.session import USE_EXTENSION, Session
+from app.matching.phrases import Phrases
+from app.models.envelope import NoticeCode
+
+ExaminedT = TypeVar("ExaminedT", bound=record_tools.Examined)
+
+
+class RecordReader(Protocol):
+    async def count(self, scope: Scope, topic: Topic, grouping: Grouping) -> Counted: ...
+
+    async def draw(self, scope: Scope, topic: Topic, draw: Draw) -> Drawn: ...
+
+    async def vectors(self, ids: Sequence[str]) -> Vectors: ...
+
+
+@dataclass
+class IndexedRecord:
+    session: Session
+
+    async def count(self, scope: Scope, topic: Topic, grouping: Grouping) -> Counted:
+        return await self._ask(record_tools.COUNT, scope, topic, grouping=grouping)
+
+    async def draw(self, scope: Scope, topic: Topic, draw: Draw) -> Drawn:
+        return await self._ask(record_tools.SAMPLE, scope, topic, draw=draw)
+
+    async def vectors(self, ids: Sequence[str]) -> Vectors:
+        asked = record_tools.VectorsOf(ids=list(ids))
+        return await self.session.call_extension(record_tools.VECTORS, Work.BULK, lambda: asked)
+
+    async def _ask(
+        self, tool: Tool[Any, ExaminedT], scope: Scope, topic: Topic, **more: object
+    ) -> ExaminedT:
+        session = self.session
+        known = {"scope": scope, "topic": topic, **more}
+        reply = await session.call_extension(
+            tool, Work.SCAN, lambda: tool.arguments(**known, seconds=session.seconds_to_search())
+        )
+        note_examined(session, scope, reply)
+        return reply
+
+
+@dataclass
+class ListedRecord:
+    """Reads each listed drawer's text, since only that tells whether it is withheld."""
+
+    session: Session
+    may_serve: MayServe
+    stock: StockReader
+
+    async def count(self, scope: Scope, topic: Topic, grouping: Grouping) -> Counted:
+        if topic.query:
+            self._lacks("query")
+            return Counted()
+        drawers, phrases = await self._listed(scope, ()), Phrases(topic.phrases)
+        matched = np.array([not topic.phrases or phrases.are_in(d.content) for d in drawers], bool)
+        tally, in_doubt = count(_census(drawers, self.session.zone), grouping, scope.clock, matched)
+        return Counted(tally=tally, dated_by_filing=in_doubt)
+
+    async def draw(self, scope: Scope, topic: Topic, draw: Draw) -> Drawn:
+        if topic.query or draw.is_varied:
+            self._lacks("query" if topic.query else "pick=varied")
+            return Drawn()
+        census = _census(await self._listed(scope, topic.phrases), self.session.zone)
+        drawn = filter(FileQuota(census, draw.per_file).takes, by_lot(census, draw.seed))
+        return Drawn(picks=[Pick(census.id_at(at)) for at in islice(drawn, draw.limit)])
+
+    async def vectors(self, ids: Sequence[str]) -> Vectors:
+        self._lacks("vectors=true")
+        return Vectors()
+
+    async def _listed(self, scope: Scope, phrases: tuple[str, ...]) -> list[StoredDrawer]:
+        drawers: list[StoredDrawer] = []
+
+        async def read() -> None:
+            async for found in self.stock.newest(
+                scope, None, MAX_EXAMINED, self.may_serve, phrases
+            ):
+                drawers.append(found.drawer)
+
+        await self.session.if_time_allows(read())
+        return drawers
+
+    def _lacks(self, parameter: str) -> None:
+        has_extension = self.session.capabilities.extension is not None
+        remedy = "Its index is not ready: see the status." if has_extension else USE_EXTENSION
+        self.session.caveats.may_miss(
+            NoticeCode.UNSUPPORTED_BY_HUB,
+            f"{parameter} needs the drawers' vectors, which this hub does not give. {remedy}",
+        )
+
+
+def _census(drawers: list[StoredDrawer], zone: Zone) -> Census:
+    def labels(key: str) -> list[str]:
+        return [drawer.label(key) or "" for drawer in drawers]
+
+    wings, rooms = [drawer.wing for drawer in drawers], [drawer.room for drawer in drawers]
+    paths = [
+        (w, path) if path else ("", "")
+        for w, path in zip(wings, labels("source_file"), strict=True)
+    ]
+    files = {file: code for code, file in enumerate(dict.fromkeys([("", ""), *paths]))}
+    # Only files are counted by their codes, so for the rest a drawer's index will do as its code.
+    values: dict[str, Sequence[int]] = {
+        **dict.fromkeys(("wing", "room", "author"), range(len(drawers))),
+        **{clock: [drawer.rank(clock, zone)[1] for drawer in drawers] for clock in CLOCK_KEYS},
+        "file": [files[path] for path in paths],
+        "fingerprint": [fingerprint_of(sha256_of(drawer.content)) for drawer in drawers],
+    }
+
+    def column(name: str) -> NDArray[np.int64]:
+        return columns[name]
+
+    columns = {name: np.array(entries, np.int64) for name, entries in values.items()}
+    authors = list(zip(labels("added_by"), labels("agent"), strict=True))
+    return Census(column, lambda at: drawers[at].drawer_id, wings, rooms, authors, list(files))

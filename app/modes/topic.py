@@ -1,0 +1,34 @@
+"""What counts and samples share: the drawers that match phrases, or a meaning."""
+
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from app.contract.record_tools import Topic
+from app.models.parameters import NUMBER, TRIMMED, AnyPhrase, Query
+from app.models.requests import ScopedRequest
+
+
+class TopicRequest(ScopedRequest):
+    synonyms: ClassVar = {"q": "query"}
+    repeatable: ClassVar = ScopedRequest.repeatable | {"any"}
+
+    any: AnyPhrase = ()
+    query: Annotated[Query, TRIMMED] | None = Field(
+        None, description="In place of any: close to this in meaning."
+    )
+    max_distance: Annotated[float, Field(ge=0), NUMBER] | None = Field(
+        None, description="How close: 1 minus the cosine."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_topic(self) -> Self:
+        if self.any and self.query:
+            raise ValueError("any and query cannot be combined. Send one")
+        if self.max_distance is not None and not self.query:
+            raise ValueError("max_distance applies only to query: add one, or drop it")
+        return self
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(self.any, self.query, self.max_distance)
