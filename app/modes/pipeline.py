@@ -11,6 +11,7 @@ from app.models.errors import InvalidRequest, MemoryUnavailable
 from app.models.parameters import View
 from app.models.views import as_json
 from app.modes.catalog import MODES
+from app.modes.fairness import Fairness
 from app.modes.mode import Context, Delivery, Mode
 from app.modes.page import build_envelope
 from app.palace.view import Palace
@@ -34,8 +35,13 @@ class Pipeline:
     def __init__(self, hub: Hub, withholding: Withholding) -> None:
         self._hub = hub
         self._withholding = withholding
+        self._fairness = Fairness()
 
     async def answer(self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery) -> Reply:
+        kind = delivery.provenance.device, delivery.provenance.agent, mode.name
+        return await self._fairness.run(kind, self._answer(mode, arguments, delivery))
+
+    async def _answer(self, mode: Mode, arguments: Mapping[str, Any], delivery: Delivery) -> Reply:
         hub, options = self._hub, self._hub.options
         request = mode.request.parse(arguments, options.zone)
         if delivery.over_mcp and (heavy := [n for n in request.rest_only if getattr(request, n)]):
