@@ -92,6 +92,16 @@ def test_a_limited_caller_is_told_that_a_fact_with_no_source_has_followed(story)
     assert story.drawer(old)["superseded_by"]["object"] == "unsourced value"
 
 
+def test_where_unsourced_facts_are_shown_a_private_facts_successors_are_not(rigs, story):
+    story.fact("private", source=story.note("home"))
+    story.fact("open", source=story.note())
+    for old, new in [("private", "second"), ("second", "a third"), ("open", "still open")]:
+        story.supersede(old, new, at="2025-01-01" if "open" in old else "2024-01-01")
+    with rigs.gateway(story.hub, private_wings="home", unsourced_facts="show") as gateway:
+        facts = gateway.ask("entity", entity=story.subject)["results"]
+    assert [fact["object"] for fact in facts] == ["still open", "open"]
+
+
 def test_a_successor_in_a_hidden_wing_changes_nothing_for_a_limited_caller(story):
     old = story.fact("a", "2020-01-01", "2021-01-01", story.note())
 

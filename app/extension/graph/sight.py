@@ -49,7 +49,8 @@ class Sight:
         rows = self.not_withheld(marked)
         if not self.access.is_limited or not len(rows):
             return rows
-        sources = self.table["source"].take(rows)
+        hides_unsourced = self.access.hides_unsourced_facts
+        sources = (self.table["source"] if hides_unsourced else _inherited(self.table)).take(rows)
         if self._catalog is None:
             return rows.compress(self._sees_stored(sources))
         slots = self.drawers.slots.of(self._catalog, self.table.sources, sources)
@@ -121,3 +122,22 @@ def _withheld(table: FactTable, traces: tuple[Trace, ...]) -> Mask:
         | holding(table.files, table.files.texts).take(table["file"])
     )
     return withheld
+
+
+@lru_cache(maxsize=1)
+def _inherited(table: FactTable) -> Integers:
+    """Each fact's source, or else that of the fact that it replaced. The core's `kg_supersede`
+    drops the source, and a new value from a private wing must not pass for one from nowhere."""
+    sources, times = table["source"].copy(), table.times
+    # `kg_supersede` ends the old fact and begins the new one at one instant, never on a bare date.
+    is_heir = (sources == 0) & (times.start == times.start_last)
+    is_replaced = (times.end_first == times.end) & np.isin(times.end, times.start[is_heir])
+    left: dict[tuple[int, int], int] = {}  # sources, by topic and by when their fact ended
+    rows = np.flatnonzero(is_heir | is_replaced)
+    for row in rows[np.argsort(table["number"][rows])].tolist():
+        topic = table["topic"].item(row)
+        if is_heir[row]:
+            sources[row] = left.get((topic, times.start.item(row)), 0)
+        if is_replaced[row] and sources[row]:
+            left[topic, times.end.item(row)] = sources.item(row)
+    return sources
