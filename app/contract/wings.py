@@ -89,10 +89,6 @@ class Access:
         projects = _private_projects(self.private_wings, folder["project"]) if folder else ()
         return bool(projects) and not any(map(self.sees, projects))
 
-    def sees_fact(self, source_wing: str | None) -> bool:
-        """A fact has no wing, so it goes with the drawer that it came from, if that is known."""
-        return not self.hides_unsourced_facts if source_wing is None else self.sees(source_wing)
-
 
 def parse_wing_list(text: str) -> WingList:
     """Raises ValueError, whose message reads on from the name of the setting or header."""

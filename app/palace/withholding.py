@@ -7,6 +7,7 @@ from typing import Protocol
 from app.contract.records import StoredDrawer
 from app.contract.secrecy import Secrecy, Trace
 from app.palace.credentials import holds_credential
+from app.palace.credentials.halves import ends_in_secret, starts_in_secret
 
 # Shorter secrets, such as a hub token typed by hand, would match ordinary words.
 MIN_OWN_SECRET_CHARS = 12
@@ -36,7 +37,7 @@ class Withholding:
         self.secrecy = Secrecy(enabled, tuple(map(Trace.of, self._own_secrets)))
 
     def hides_drawer(self, drawer: StoredDrawer) -> bool:
-        if self._enabled and _OPT_OUT.match(drawer.content):
+        if self._enabled and (_OPT_OUT.match(drawer.content) or _holds_half_a_secret(drawer)):
             return True
         labels = [drawer.wing, drawer.room, *filter(None, map(drawer.label, _FREE_TEXT_LABELS))]
         return self.hides(drawer.content) or self.hides("\n".join(labels))
@@ -51,3 +52,10 @@ class Withholding:
         return self._enabled and (
             any(map(text.__contains__, self._own_secrets)) or holds_credential(text)
         )
+
+
+def _holds_half_a_secret(drawer: StoredDrawer) -> bool:
+    """Mining numbers the drawers that it cuts a file into."""
+    if (place := drawer.number("chunk_index")) is None:
+        return False
+    return ends_in_secret(drawer.content) or (place > 0 and starts_in_secret(drawer.content))

@@ -86,7 +86,7 @@ def test_a_grant_covers_as_much_as_ever_of_wings_that_are_not_private():
 def test_a_caller_who_may_see_every_wing_has_no_limit(token, header, private, limited):
     access = Access(token, header, private)
     assert access.is_limited == limited
-    assert access.sees_fact(None) == access.sees_drawer("", ()) == (not limited)
+    assert access.hides_unsourced_facts == limited != access.sees_drawer("", ())
 
 
 @pytest.mark.parametrize("show", [False, True])

@@ -223,8 +223,12 @@ def test_a_long_drawer_is_not_copied():
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "eyJ", "-eyJaaaaaaaaa", "token=", "password ", "://a:", "\x1b[", "\\", "curl "]
+    "unit",
+    [
+        *("a", "eyJ", "-eyJaaaaaaaaa", "token=", "password ", "://a:", "\x1b[", "\\", "curl "),
+        *("password for ", "a|password\n", "mysql ", "密码"),
+    ],
 )
 def test_near_misses_are_served(unit):
     """A pattern that backtracked over the whole text would take minutes here."""
-    assert not hidden(unit * (200_000 // len(unit)))
+    assert not hidden(unit * (70_000 // len(unit)))

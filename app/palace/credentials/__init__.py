@@ -1,14 +1,16 @@
 """Recognises keys, tokens and passwords in text.
 
-This runs on every drawer that is served, so each pattern waits behind a plain substring search.
+This runs on every drawer, so each pattern waits behind a search for plain words.
 Every pattern reads a bounded distance, which keeps the time linear in the length of the text.
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 
-from app.palace.credentials.by_name import has_named_secret
+from app.palace.credentials import by_name, in_commands, in_prose, in_requests, in_tables
 from app.palace.credentials.by_shape import has_key_or_token
+from app.palace.credentials.rules import Rules
 
 # A long text is read a window at a time, so that its working copies stay small.
 WINDOW_CHARS = 65_536
@@ -16,6 +18,9 @@ OVERLAP_CHARS = 8_192  # more than any pattern needs to see
 _MAX_LINE_CHARS = 1_024
 _MAX_CACHED_CHARS = 256
 
+_RULES = Rules(
+    rule for kind in (by_name, in_requests, in_commands, in_prose, in_tables) for rule in kind.RULES
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,24}+[mK]")
 # Transcripts hold tool output as JSON, sometimes inside more JSON.
 _ESCAPE = re.compile(r"""\\\\{0,7}+([nrte"'/]|u00[0-7][0-9a-fA-F]|x1[bB]|033)""")
@@ -51,9 +56,8 @@ def _window_holds_credential(text: str) -> bool:
         text = _ESCAPE.sub(_unescaped, text)
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
-    # One byte for each character, so that a position means the same in both.
-    ascii_text = text.encode("ascii", "replace")
-    return has_key_or_token(text, ascii_text) or has_named_secret(text, ascii_text.lower().decode())
+    text = unicodedata.normalize("NFC", text)
+    return has_key_or_token(text) or _RULES.find_secret(text)
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -1,14 +1,10 @@
-"""Secrets that are told by what stands before them: a name, a header or the start of a URL.
+"""Secrets that code or a configuration gives to a telling name, as in DB_PASSWORD=..."""
 
-The patterns run on lower-case text, and each begins with a fixed word, because `re` finds that
-many times faster than a choice of words. The value is then read from the original text.
-"""
-
-import base64
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
+from app.palace.credentials.languages import PASSWORD_WORDS
+from app.palace.credentials.rules import Rule, has_random_value, has_real_value, text_before
 from app.palace.credentials.values import (
     is_code,
     is_placeholder,
@@ -16,13 +12,17 @@ from app.palace.credentials.values import (
     looks_random,
     refers_to_secret,
 )
+from app.palace.credentials.words import (
+    is_passphrase,
+)
 
 _ASSIGNED_VALUE = r"""
     (?P<sign>
         ["'`*\]]{0,3}+ [ \t]{0,40}+ (?: :[ ]str[ ]= | := | => | ==? | : ) (?:\*\*)?  # code, config
-      | "? ,? \r?\n [ \t]{0,40}+ "?value"?:  # the next line of a Kubernetes variable
-      | >  # XML
-      | [ ](?:is|was):?[ ]  # prose
+      | "? ,? \s{1,40}+ "?value"?[:=] | ","value":  # a name and a value, as Kubernetes has them
+      | (?-i:(?<=[A-Z])) ["'] ,[ ]? (?=["'][^\s"']+["'][ ]?\);)  # PHP's define
+      | \( (?=["'])  # a setter
+      | "?>  # XML
       | [ ]  # a command's option
     )
     [ \t]{0,40}+
@@ -33,12 +33,14 @@ _MAX_NAME_CHARS = 40
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?[-=](.+)\}")
 _SECRET_KEY_NAME = re.compile(
     r"(?i:api|secret|access|private|signing|encryption|master|licen[sc]e|account|auth|app|client"
-    r"|admin|service|subscription|shared)[-_ ]?\Z|[A-Z]_\Z"
+    r"|admin|service|subscription|shared|primary|secondary|functions)[-_ ]?\Z|[A-Z]_\Z"
 )
 _HARMLESS_NAME = re.compile(
     r"(?:page|next|continuation|pagination|sync|cache|public|publishable|idempotency|gpg)[-_]?\Z",
     re.IGNORECASE,
 )
+_CONNECTION = re.compile(r"(?:[;?&]|(?:user|username|host|dbname)=[\w.-]+(?: |,))\Z")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _MIN_ENVIRONMENT_KEY_CHARS = 12
 
 
@@ -48,122 +50,109 @@ class _Assignment(NamedTuple):
     is_environment: bool  # as in DB_PASSWORD=..., where even a plain word is the value itself
 
 
-def _assignment(text: str, found: re.Match[str]) -> _Assignment | None:
+def _assignment(name: str, found: re.Match[str]) -> _Assignment | None:
     """None if the name is followed by nothing that could be a secret."""
-    sign, is_quoted = found["sign"], bool(found["quote"])
-    before = text[max(0, found.start() - _MAX_NAME_CHARS) : found.start()]
-    if sign == " " and not before.rpartition(" ")[2].startswith("--"):
+    sign, value, is_quoted = found["sign"], found["value"], bool(found["quote"])
+    before = text_before(name, found, _MAX_NAME_CHARS)
+    is_option = before.rpartition(" ")[2].startswith("--")
+    if sign == " " and not (is_option or (before.endswith("_") and looks_random(value))):
         return None
-    if sign == ">" and not text.startswith("</", found.end()):
+    if sign.endswith(">") and sign[-2:] != "=>" and not found.string.startswith("</", found.end()):
         return None
-    value = text[found.start("value") : found.end()]
+    if sign == ":" and value.startswith("?"):  # the message for a shell variable that is not set
+        return None
+    if sign == "(" and not before.lower().endswith(("set", "set_", "with", ".")):
+        return None
     if default := _SHELL_DEFAULT.fullmatch(value):
         value = default[1]
     elif not is_quoted and not value.endswith("..."):
         value = value.rstrip(".:)]}")
     if is_placeholder(value) or _HARMLESS_NAME.search(before):
         return None
-    is_upper_case = text[found.start() : found.start("sign")].isupper()
+    is_upper_case = (name + found.string[found.pos : found.start("sign")]).isupper()
     is_environment = is_upper_case and (sign == "=" or (sign == ":" and before.endswith("_")))
+    # So it is in an option, a URL's query and a connection string.
+    is_environment |= sign == "=" and (is_option or _CONNECTION.search(before) is not None)
     if not is_quoted and is_code(value) and (refers_to_secret(value) or not is_environment):
         return None
     return _Assignment(value, is_quoted, is_environment)
 
 
-def _is_password(text: str, found: re.Match[str]) -> bool:
-    assigned = _assignment(text, found)
+def _is_password(name: str, found: re.Match[str]) -> bool:
+    assigned = _assignment(name, found)
     if assigned is None:
         return False
     value = assigned.value
     if assigned.is_environment or looks_like_password(value) or looks_random(value):
         return True
+    if not assigned.is_quoted:
+        is_whole_line = found.string[found.end() : found.end() + 1] in "\r\n"
+        return ":" in found["sign"] and is_whole_line and is_passphrase(value, quoted=False)
     # A quoted word may also be the name of a field, or a form's label in another language.
-    return assigned.is_quoted and value.islower() and "pass" not in value and not is_code(value)
+    return value.islower() and value.isascii() and "pass" not in value and not is_code(value)
 
 
-def _is_secret(text: str, found: re.Match[str]) -> bool:
-    assigned = _assignment(text, found)
+def _is_short_name_password(name: str, found: re.Match[str]) -> bool:
+    """`pass` and `pw` also end other words, and `PASS:` begins a test's verdict."""
+    before = text_before(name, found, 1)
+    if before and before in "_\"'":
+        return _is_password(name, found)
+    assigned = None if before.isalnum() or name == "PASS" else _assignment(name, found)
+    return assigned is not None and looks_like_password(assigned.value)
+
+
+def _is_secret(name: str, found: re.Match[str]) -> bool:
+    assigned = _assignment(name, found)
     if assigned is None:
         return False
     return looks_random(assigned.value) or (
         assigned.is_environment
         and len(assigned.value) >= _MIN_ENVIRONMENT_KEY_CHARS
-        and (found[0].startswith("secret") or looks_like_password(assigned.value))
+        and (name.lower() == "secret" or looks_like_password(assigned.value))
     )
 
 
-def _is_secret_key(text: str, found: re.Match[str]) -> bool:
+def _is_secret_key(name: str, found: re.Match[str]) -> bool:
     """Most things called a key are a dictionary's or a database's."""
-    start = found.start()
-    named = _SECRET_KEY_NAME.search(text, max(0, start - len("subscription_")), start)
-    return named is not None and _is_secret(text, found)
-
-
-def _is_random(text: str, found: re.Match[str]) -> bool:
-    value = text[slice(*found.span("value"))]
-    return looks_random(value) and not is_placeholder(value)
-
-
-def _is_login_password(text: str, found: re.Match[str]) -> bool:
-    """A password that repeats the user's name is a default, as in guest:guest."""
-    value = text[slice(*found.span("value"))]
-    return found["user"] != found["value"] and not is_placeholder(value)
-
-
-def _is_encoded_login(text: str, found: re.Match[str]) -> bool:
-    encoded = text[slice(*found.span("value"))]
-    try:
-        login = base64.b64decode(encoded + "==").decode()
-    except ValueError:
+    before = text_before(name, found, len("subscription_"))
+    if before.lower().rstrip("_- ").endswith("primary") and _UUID.fullmatch(found["value"]):
         return False
-    password = login.partition(":")[2]
-    return login.isprintable() and not is_placeholder(password)
+    return _SECRET_KEY_NAME.search(before) is not None and _is_secret(name, found)
 
 
-_Check = Callable[[str, re.Match[str]], bool]
-# The word to look for, the pattern of what follows it, and the check of what that matched.
-_RULES: list[tuple[str, str, _Check]] = [
-    ("pass", r"""(?: word | wd | phrase | (?<=[_"']pass) )""" + _ASSIGNED_VALUE, _is_password),
-    ("pwd", _ASSIGNED_VALUE, _is_password),
-    ("secret", r"(?: [-_]?key (?:_base)? )?" + _ASSIGNED_VALUE, _is_secret),
-    ("token", _ASSIGNED_VALUE, _is_secret),
-    ("key", r"(?: -data )?" + _ASSIGNED_VALUE, _is_secret_key),
-    ("credential", r"s?" + _ASSIGNED_VALUE, _is_secret),
-    ("auth", r"(?: orization )?" + _ASSIGNED_VALUE, _is_secret),
-    (
-        "authorization",
-        r"""[\]"' :=,]{1,6}+ [a-z-]{3,12}+ [ ] (?P<value>[\w.~+/-]{16,200})""",
-        _is_random,
+def _is_second_argument(_: str, found: re.Match[str]) -> bool:
+    return looks_like_password(found["value"]) and not is_placeholder(found["value"])
+
+
+RULES = [
+    Rule(
+        (*PASSWORD_WORDS, "pwd", "sshpass", "dbpass", "rediscli_auth"),
+        r"\d?" + _ASSIGNED_VALUE,
+        _is_password,
     ),
-    ("bearer ", r"(?P<value>[\w.~+/|-]{16,200})", _is_random),
-    ("basic ", r"(?P<value>[a-z0-9+/]{8,400})", _is_encoded_login),
-    (
-        "cookie",
-        r""""?: [^\n]{0,300}? (?: sess(?:ion)?_?(?:id)? | sid ) = (?P<value>[^\s;"']{16,200})""",
-        _is_random,
+    Rule(["pass", "pw", "psk"], _ASSIGNED_VALUE, _is_short_name_password),
+    Rule(["secret"], r"(?: [-_]?key (?:_base)? | string | text )?" + _ASSIGNED_VALUE, _is_secret),
+    Rule(
+        ["token", "credential", "credentials", "auth", "authorization"], _ASSIGNED_VALUE, _is_secret
     ),
-    (
-        "://",
-        r"""(?P<user>[^\s:/"']{0,100}+) : (?P<value>[^\s/@"']{3,200}+) @""",
-        _is_login_password,
+    Rule(["key"], r"(?: -data )?" + _ASSIGNED_VALUE, _is_secret_key),
+    Rule(
+        ["auth=(", "basicauth(", ".login(", "credential("],
+        r"""["'][^\s"']{1,80}+["'] ,[ ]? ["'](?P<value>[^\s"']{6,200}+)["']""",
+        _is_second_argument,
     ),
-    (
-        "curl ",
-        r"""(?: [^\n]{0,300}?[ ] )?? (?:-u|--user) [ ]["']?
-        (?P<user>[^\s:]{1,100}+) : (?P<value>[^\s"']{3,200})""",
-        _is_login_password,
+    # Azure lists a service's two keys as key1 and key2, in JSON, YAML or a table.
+    Rule(
+        ["key1", "key2"],
+        r"""(?s: .{1,120}? ) (?<=[\s"]) (?P<value> [a-z0-9+/]{86}== | [a-z0-9+/]{43}= )""",
+        has_random_value,
     ),
+    Rule(['"key1"', '"key2"'], r""":[ ]?" (?P<value>[a-z0-9]{32,84}) " """, has_random_value),
+    Rule(
+        ["vault.azure.net/secrets/"],
+        r"""(?s: .{1,800}? ) "value":[ ]?" (?P<value>[^"]{6,400})""",
+        has_real_value,
+    ),
+    # A client secret of Microsoft Entra has this mark as its fourth to sixth characters.
+    Rule(["7q~", "8q~"], r"(?P<value>[\w~.-]{31,34})", has_random_value),
 ]
-_COMPILED_RULES = [
-    (word, re.compile(re.escape(word) + pattern, re.VERBOSE), check)
-    for word, pattern, check in _RULES
-]
-
-
-def has_named_secret(text: str, lower_case: str) -> bool:
-    for word, pattern, is_secret in _COMPILED_RULES:
-        if word in lower_case:
-            for found in pattern.finditer(lower_case):
-                if is_secret(text, found):
-                    return True
-    return False

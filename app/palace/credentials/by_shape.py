@@ -12,8 +12,12 @@ _TOKEN_FORMATS = {
     "Anthropic, OpenAI": r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{24}|sk-[A-Za-z0-9]{32}",
     "Atlassian": r"ATATT3[\w-]{40}",
     "AWS": r"A[KS]IA[A-Z0-9]{16}\b",
+    # Azure puts a mark near the end of a key.
+    "Azure": r"(?:\+A(?:St|CR|Bh|Eh|Sb)|ACDb|AzCa|AzSe|AzFu)(?<=[\w+/-]{36})[\w+/-]{5,6}$",
+    "Azure AI": r"JQQJ99[A-Za-z0-9]{20}",
     "Databricks": r"dapi[0-9a-f]{32}",
     "DigitalOcean": r"do[opr]_v1_[0-9a-f]{64}",
+    "Discord": r"[MNO][\w-]{23,25}+\.[\w-]{6}\.[\w-]{27}",
     "Docker": r"dckr_[po]at_[\w-]{20}",
     "Doppler": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{40}",
     "GitHub": r"gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}",
@@ -71,7 +75,9 @@ _LONG_BASE64 = re.compile(r"([A-Za-z0-9+/]{64,400}+)[A-Za-z0-9+/]*+")
 _NOT_HEX = re.compile(r"[G-Zg-z]")
 
 
-def has_key_or_token(text: str, ascii_text: bytes) -> bool:
+def has_key_or_token(text: str) -> bool:
+    # One byte for each character, so that a position means the same in both.
+    ascii_text = text.encode("ascii", "replace")
     if _has_token(text, ascii_text) or _has_key_marker(text):
         return True
     return _KEY_LINE_BODY in ascii_text.translate(_MARK_BASE64_CHARS) and (
@@ -89,6 +95,11 @@ def _has_token(text: str, ascii_text: bytes) -> bool:
         if not is_name and any(map(_is_token, _TOKEN.finditer(text, start, end))):
             return True
     return False
+
+
+def begins_token(word: str) -> bool:
+    """Whether some ending would make a token of this word."""
+    return any(map(_is_token, _TOKEN.finditer(word + "0" * 64)))
 
 
 def _is_token(found: re.Match[str]) -> bool:

@@ -10,7 +10,7 @@ _PLACEHOLDER = re.compile(
     | \.\.\. | \*\*\*
     | (?i: xxxx | your | example | change.?(?:me|this|it) | replace | placeholder | redacted
          | dummy )
-    | [^\x00-\u024f]  # a mask of bullets, or prose in a script without spaces
+    | [^\x00-\u052f€]  # a mask of bullets, or prose in a script without spaces
     """,
     re.VERBOSE,
 )
@@ -31,7 +31,9 @@ _CODE = re.compile(
     """,
     re.VERBOSE,
 )
-_REFERENCE = re.compile(r"[(\[]|pass|pw|secret|token|key|config|settings|env|self", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"[(\[]|pass|pw|_id|secret|token|key|config|settings|env|self", re.IGNORECASE
+)
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
 _DIGIT_OR_SIGN = re.compile(r"[0-9!@#$%^&*+?~]")
@@ -59,8 +61,12 @@ def looks_random(value: str) -> bool:
     if len(value) < MIN_RANDOM_CHARS:
         return False
     changes = len(_CHANGE_OF_KIND.findall(value))
-    is_mostly_words = sum(map(len, _WORD.findall(value))) >= 0.7 * len(value)
-    return changes >= (max(6, len(value) // 5) if is_mostly_words else max(3, len(value) // 8))
+    least = max(6, len(value) // 5) if is_mostly_words(value) else max(3, len(value) // 8)
+    return changes >= least
+
+
+def is_mostly_words(value: str) -> bool:
+    return sum(map(len, _WORD.findall(value))) >= 0.7 * len(value)
 
 
 def looks_like_password(value: str) -> bool:
