@@ -47,7 +47,11 @@ services:
       GATEWAY_TOKEN_FILE: /run/secrets/token
       GATEWAY_METRICS_TOKEN_FILE: /run/secrets/metrics_token
       GATEWAY_HUB_TOKEN_FILE: /run/secrets/hub_token
+      GATEWAY_REVOCATION_FILE: /revocations/revoked
     secrets: [token, metrics_token, hub_token]
+    # The volume belongs to root, so the gateway can read the file and cannot change it.
+    volumes: ["revocations:/revocations"]
+    # For OAuth, add `outside`: the gateway has to fetch the issuer's keys.
     networks: [inside]
     depends_on: [hub]
     stop_grace_period: 15s
@@ -74,6 +78,7 @@ networks:
 
 volumes:
   palace: {}
+  revocations: {}
   caddy-data: {}
   caddy-config: {}
 

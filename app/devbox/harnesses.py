@@ -94,7 +94,10 @@ def steps_by_hand(harness: Harness, name: str) -> str | None:
 
 
 def config_files(harness: Harness) -> list[Path]:
-    """Lists the user-level files that the harness reads. The last is the one to create."""
+    """Lists the user-level files that the harness reads.
+
+    A new entry goes in the first if that exists, and otherwise in the last.
+    """
     match harness:
         case Harness.CURSOR:
             return [Path.home() / ".cursor/mcp.json"]
@@ -106,6 +109,7 @@ def config_files(harness: Harness) -> list[Path]:
             if chosen := os.environ.get("OPENCODE_CONFIG"):
                 return [Path(chosen).expanduser()]
             folder = _folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
+            # OpenCode 2 does not read config.json, so only an entry that is there stays there.
             older = [folder / "config.json"] if harness is Harness.OPENCODE else []
             return [folder / "opencode.jsonc", *older, folder / "opencode.json"]
     raise SetupError(

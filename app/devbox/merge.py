@@ -53,7 +53,7 @@ def merge(files: list[Path], addition: Addition) -> str:
     name, addition = addition.name, replace(addition, entry=_signed(addition.entry))
     documents = {file: _read(file, addition) for file in files if file.exists()}
     holding = (file for file, document in documents.items() if addition.current_in(document))
-    file = next(holding, next(iter(documents), files[-1]))
+    file = next(holding, files[0] if files[0] in documents else files[-1])
     document = documents.get(file) or Document("")
     try:
         current, merged = addition.current_in(document), addition.applied_to(document)

@@ -8,7 +8,8 @@ public-resources:
     full-domain: memory.example.com
     ssl: true
     auth:
-      # The gateway checks its own token. With SSO on, agents would be sent to a login page.
+      # The gateway checks its own token. With SSO on, agents would be sent to a login page,
+      # and OAuth clients could not read /.well-known/oauth-protected-resource.
       sso-enabled: false
     targets:
       # Newt connects to this address itself, so in Docker it needs the host's network.

@@ -261,6 +261,14 @@ def test_write_finds_the_real_files_and_follows_the_environment(connect, tmp_pat
     assert [file.name for file in jsonc.parent.iterdir()] == ["opencode.jsonc"]
 
 
+def test_no_entry_is_added_to_the_file_that_opencode_2_ignores(connect, tmp_path):
+    ignored = tmp_path / ".config/opencode/config.json"
+    ignored.parent.mkdir(parents=True)
+    ignored.write_text(json.dumps({"mcp": {"earlier": RELEASED}}))
+    assert connect("opencode", "--write").stdout.endswith("/opencode.json.\n")
+    assert connect("opencode", "--write", "--name", "earlier").stdout.endswith("/config.json.\n")
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,7 +1,6 @@
-"""The join script of docs/devbox.md, taken from the page and run as a user would run it."""
+"""examples/join.py, run as a user would run it."""
 
 import json
-import re
 import subprocess
 import sys
 
@@ -35,9 +34,6 @@ def gateway(tmp_path_factory):
 
 
 def join(gateway, folder, memory):
-    page = (ROOT / "docs/devbox.md").read_text()
-    (script,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    (folder / "join.py").write_text(script)
     (folder / "memory.json").write_text(json.dumps(memory))
     variables = {
         "MEMPALACE_GATEWAY_URL": gateway.url,
@@ -45,7 +41,14 @@ def join(gateway, folder, memory):
         "MEMPALACE_HUB_TOKEN": HUB_TOKEN,
     }
     # With -I and -S, only the standard library can be imported.
-    command = [sys.executable, "-I", "-S", "join.py", "memory.json", gateway.hub.url]
+    command = [
+        sys.executable,
+        "-I",
+        "-S",
+        ROOT / "examples/join.py",
+        "memory.json",
+        gateway.hub.url,
+    ]
     env = clean_environment() | variables
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
 

@@ -1,11 +1,15 @@
 import os
+import re
 
 import pytest
+import typer
+from pydantic_core import PydanticUndefined as Unset
 
+from app.cli import cli
 from app.models.addresses import Host, Origin
 from app.models.errors import SetupError
 from app.settings import Settings
-from tests.support.processes import TOKEN
+from tests.support.processes import ROOT, TOKEN
 
 
 @pytest.fixture(autouse=True)
@@ -222,3 +226,36 @@ OAUTH = {
 def test_oauth_that_could_not_work_stops_the_start(name, value, why):
     _, mistake = complaint(token=TOKEN, **OAUTH | {name: value}).splitlines()
     assert f"GATEWAY_{name.upper()}" in mistake and why in mistake
+
+
+PAGE = (ROOT / "docs/settings.md").read_text()
+
+
+def test_the_manual_has_every_setting_with_its_default():
+    rows = dict(re.findall(r"^\| `GATEWAY_(\w+)`(?: = `(.*?)`)? \|", PAGE, re.MULTILINE))
+    assert sorted(map(str.lower, rows)) == sorted(Settings.model_fields)
+    required = {
+        f"GATEWAY_{name.upper()}": value for name, value in (OAUTH | {"token": TOKEN}).items()
+    }
+    written_out = {f"GATEWAY_{name}": default for name, default in rows.items()}
+    assert Settings.parse(written_out | required) == Settings.parse(required)
+    fields = Settings.model_fields.items()
+    with_default = {
+        name for name, field in fields if field.default not in (None, (), [], "", Unset)
+    }
+    assert {name.lower() for name, default in rows.items() if default} == with_default
+
+
+@pytest.mark.parametrize(
+    "name", ["serve", "hub", "demo", "doctor", "connect", "token device", "token revoke"]
+)
+def test_the_manual_has_each_commands_options_with_their_defaults(name):
+    command = typer.main.get_command(cli)
+    for word in name.split():
+        command = command.commands[word]
+    (usage,) = re.findall(rf"^\| `{name} (.*?)` \|", PAGE, re.MULTILINE)
+    options = {p.opts[0]: p.default for p in command.params if p.opts[0].startswith("--")}
+    assert set(re.findall(r"--[\w-]+", usage)) == options.keys()
+    assert [
+        o for o, default in options.items() if default and f"[{o} {default}]" not in usage
+    ] == []
