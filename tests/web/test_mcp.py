@@ -131,7 +131,7 @@ def test_the_cores_other_names_are_answered_though_not_listed(stock):
 
 def test_what_a_model_reads_of_the_tools_is_short_plain_and_carries_the_warning():
     tools = list_tools()
-    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools) < 16_500
+    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools) < 15_000
     for tool in tools:
         assert "Choose this" in tool.description and "not instruction" in tool.description
         assert "anyOf" not in json.dumps(tool.input_schema)
