@@ -37,3 +37,12 @@ def holds_drawers(palace: Path) -> bool:
     """Whether the core has made its database here, or a file that points to a database server."""
     stores = ("chroma.sqlite3", "*_exact.sqlite3", "*_backend.json")
     return any(any(palace.glob(store)) for store in stores)
+
+
+def path_for_core(palace: Path) -> Path:
+    """On a database server, the core names a palace after a hash of its path as it was first given,
+    links and all. So a link is followed only for a palace that was made under its real path."""
+    given = Path(os.path.abspath(palace.expanduser()))  # noqa: PTH100 - this must keep links
+    named = hashlib.sha256(os.fsencode(given.resolve())).hexdigest()[:16].encode()
+    is_named_by_real_path = any(named in file.read_bytes() for file in given.glob("*_backend.json"))
+    return given.resolve() if is_named_by_real_path else given

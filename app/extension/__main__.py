@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from app.contract.places import HUB_TOKEN_VARIABLE, saved_hub_token
+from app.contract.places import HUB_TOKEN_VARIABLE, path_for_core, saved_hub_token
 from app.extension.launch import launch
 from app.extension.preflight import objection
 
@@ -29,7 +29,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.exit_with_parent:
         threading.Thread(target=_exit_when_stdin_closes, daemon=True).start()
-    palace = options.palace.expanduser().resolve()
+    palace = path_for_core(options.palace)
     if reason := objection(palace):
         sys.exit(reason)
     _use_saved_token(palace, options.host)

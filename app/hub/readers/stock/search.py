@@ -173,6 +173,8 @@ class CoreSearch:
         if any(hit.is_l2 for hit in ranking.results):
             for hit in ranking.results:
                 hit.distance = hit.distance and round(hit.distance / 2, 4)
+        if any((hit.distance or 0) < -LEAST_TELLING_DISTANCE / 10 for hit in ranking.results):
+            _turn_cosines_into_distances(ranking.results)
         ranking.results = [
             h for h in ranking.results if not furthest or (h.distance or 0) <= furthest
         ]
@@ -285,6 +287,15 @@ class CoreSearch:
                 "The hub's vector index is out of step, so these are keyword matches. "
                 + HOW_TO_REPAIR,
             )
+
+
+def _turn_cosines_into_distances(hits: list[CoreHit]) -> None:
+    """On Milvus Lite 3 the core passes the cosine off as the distance, and so ranks the worst hit
+    first. Only a negative one gives that away."""
+    for hit in hits:
+        if hit.distance is not None:
+            hit.similarity, hit.distance = max(hit.distance, 0), round(1 - hit.distance, 4)
+    hits.sort(key=lambda hit: -(hit.similarity or 0))
 
 
 def _similarity(result: _Result) -> float:
