@@ -16,22 +16,22 @@ pytestmark = pytest.mark.slow
 HELD_HUB = """
 import sys, time
 from pathlib import Path
-from app.extension.index import contents, owner
+from app.extension.index import contents, first_words, owner
 from app.extension.launch import launch
 
 def held(name):
     steps = getattr(contents.Contents, name)
-    def waiting(self):
-        for step in steps(self):
-            while not Path(name).exists():
+    def waiting(self, *rows):
+        for step in steps(self, *rows):
+            while not Path(name).exists() and (name == "load" or len(rows[0]) > 1):
                 yield step
                 time.sleep(0.02)
             yield step
     setattr(contents.Contents, name, waiting)
 
-owner.SMALL_PALACE_ROWS = 0
+first_words.ROWS_WITHOUT_HELP = owner.SMALL_PALACE_DRAWERS = 0
 held("load")
-held("_read_words_and_vectors")
+held("_read_vectors")
 launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True, index_memory_mb=100)
 """
 
@@ -58,7 +58,7 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
         hub.add("work", "notes", "Written meanwhile.")
         assert texts(gateway.ask("verbatim", query="meanwhile")) == ["Written meanwhile."]
         assert ranked() == ("building", True)
-        (tmp_path / "_read_words_and_vectors").touch()
+        (tmp_path / "_read_vectors").touch()
         gateway.with_its_index()
         assert ranked() == ("ready", False)
         assert gateway.ask("semantic", query="Written meanwhile.")["results"][0]["score"] > 0.99

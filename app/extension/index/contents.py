@@ -4,7 +4,7 @@ import ctypes
 import logging
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,12 +12,13 @@ import numpy as np
 from app.contract.tools import NoIndex
 from app.extension.faults import Failure
 from app.extension.index.draft import CatalogDraft
+from app.extension.index.first_words import FirstWords
 from app.extension.index.snapshot import CatalogOnly, Off, Ready, Snapshot
 from app.extension.index.vectors import VectorIndex
 from app.extension.index.words import KnownWords, WordIndex
-from app.extension.storage.rows import Drawer, Row, Storage, batches, join_rows, read_ahead
+from app.extension.storage.rows import Drawer, Storage, batches, join_rows, read_ahead
 
-ROWS_PER_STEP = 1_000
+DRAWERS_PER_STEP = 250
 RETRY_AFTER_S = 300
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,10 @@ class Contents:
     def has_filling(self) -> bool:
         return self._filling is not None
 
+    @property
+    def is_due_for_retry(self) -> bool:
+        return self._off is NoIndex.FAILED and time.monotonic() > self._retry_at
+
     def snapshot(self) -> Snapshot:
         catalog, freed = self._draft.publish()
         self._words.drop(freed)
@@ -52,18 +57,21 @@ class Contents:
         return Ready(catalog, self._words.frozen(), self._vectors.frozen())
 
     def load(self) -> Iterator[int]:
-        """Reads the whole catalog, and yields the number of rows read so far."""
-        chunked: set[str] = set()
-        rows_read = 0
-        for rows in read_ahead(self._storage.all_rows()):
-            yield (rows_read := rows_read + len(rows))
-            chunked.update(row.drawer_id for row in rows if row.drawer_id != row.id)
-            self._draft.add(Drawer(row.id, [row], []) for row in rows if row.drawer_id == row.id)
-        # A long drawer's chunks can lie on several pages, so it is read again, whole.
-        for ids in batches(sorted(chunked), ROWS_PER_STEP // 4):
-            self._draft.remove(ids)
-            self._draft.add(self._storage.drawers(ids).values())
-        self._start_filling()
+        """Reads every row and its words. Before each step, yields the number of drawers met."""
+        drawers_met, first_words = 0, FirstWords()
+        try:
+            for drawers in self._every_drawer():
+                yield (drawers_met := drawers_met + len(drawers))
+                served = self._draft.add(drawers)
+                with self._or_turn_off():
+                    if not self._off:
+                        first_words.put(*served)
+            if not self._off:
+                with self._or_turn_off():
+                    self._words = first_words.finish()
+                    self._filling = self._read_vectors(self._draft.served_row_ids())
+        finally:
+            first_words.abandon()
 
     def catch_up(self) -> bool:
         """Takes in what has been written. False if this no longer describes the palace."""
@@ -77,9 +85,7 @@ class Contents:
         return True
 
     def fill(self, *, is_written_to: bool) -> None:
-        """Reads the vectors of new rows, and does one short step of filling a new index."""
-        if self._off is NoIndex.FAILED and time.monotonic() > self._retry_at:
-            self._start_filling()
+        """Reads the vectors of new rows, and after a load one more batch of all the others."""
         with self._or_turn_off():
             if self._lacking_vectors:
                 for _ in self._read_vectors(list(self._lacking_vectors)):
@@ -93,7 +99,7 @@ class Contents:
 
     def _reload(self, row_ids: Collection[str]) -> None:
         draft = self._draft
-        for batch in batches(sorted(row_ids), ROWS_PER_STEP // 4):
+        for batch in batches(sorted(row_ids), DRAWERS_PER_STEP):
             rows = self._storage.rows(batch)
             ids = {row.drawer_id for row in rows} | draft.drawers_of(batch)
             chunked = {row.drawer_id for row in rows if row.drawer_id != row.id}
@@ -101,33 +107,24 @@ class Contents:
             drawers = join_rows(row for row in rows if row.drawer_id not in chunked)
             drawers |= self._storage.drawers(list(chunked)) if chunked else {}
             draft.remove(ids)
-            draft.add(drawers.values())
+            slots, served = draft.add(drawers.values())
             if not self._off:
-                written = [row for drawer in drawers.values() for row in drawer.rows]
-                self._lacking_vectors.update(row.id for row in written)
+                self._lacking_vectors.update(row.id for row in served)
                 with self._or_turn_off():
-                    self._put_words(written, KnownWords())
+                    self._words.put(slots, served, KnownWords())
 
-    def _start_filling(self) -> None:
-        self._words, self._vectors = WordIndex(), VectorIndex()
-        self._off, self._filling = None, self._read_words_and_vectors()
-
-    def _read_words_and_vectors(self) -> Iterator[None]:
-        """Yields after each step, so that writes can be taken in meanwhile."""
-        row_ids, known_words = self._draft.served_row_ids(), KnownWords()
-        for rows in read_ahead(map(self._storage.rows, batches(row_ids, ROWS_PER_STEP))):
-            # A row that has changed since it was read here has its words already, or soon will.
-            self._put_words(filter(self._draft.is_as_stored, rows), known_words)
-            yield
-        del known_words
-        self._lacking_vectors.clear()
-        yield from self._read_vectors(self._draft.served_row_ids())
-
-    def _put_words(self, rows: Iterable[Row], known_words: KnownWords) -> None:
-        by_slot = {slot: row for row in rows if (slot := self._draft.served_slot(row.id)) >= 0}
-        self._words.put(np.array(list(by_slot), np.intp), list(by_slot.values()), known_words)
+    def _every_drawer(self) -> Iterator[list[Drawer]]:
+        chunked: set[str] = set()
+        for rows in read_ahead(self._storage.all_rows()):
+            chunked.update(row.drawer_id for row in rows if row.drawer_id != row.id)
+            yield [Drawer(row.id, [row], []) for row in rows if row.drawer_id == row.id]
+        # A long drawer's chunks can lie on several pages, so it is read again, whole.
+        for ids in batches(sorted(chunked), DRAWERS_PER_STEP):
+            self._draft.remove(ids)
+            yield list(self._storage.drawers(ids).values())
 
     def _read_vectors(self, row_ids: list[str]) -> Iterator[None]:
+        """Yields after each batch, so that writes can be taken in meanwhile."""
         for ids, vectors in self._storage.vectors(row_ids):
             slots = np.array([self._draft.served_slot(row_id) for row_id in ids], np.intp)
             # A row that was written while this scan paused already has a newer vector.
@@ -143,7 +140,7 @@ class Contents:
             yield
         except Failure:
             if self._filling:
-                self._start_filling()
+                self._filling = self._read_vectors(self._draft.served_row_ids())
             raise
         except Exception:
             log.exception("mempalace-gateway: the search index failed")

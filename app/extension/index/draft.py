@@ -99,10 +99,6 @@ class CatalogDraft:
     def served_row_ids(self) -> list[str]:
         return [self._row_ids[slot] for slot in np.flatnonzero(self._columns["served"]).tolist()]
 
-    def is_as_stored(self, row: Row) -> bool:
-        slot = self._slot(row.id)
-        return slot != NO_SLOT and self._columns["stamp"].item(slot) == row.stamp
-
     def drawers_of(self, row_ids: Iterable[str]) -> set[str]:
         return {self._drawer_ids[slot] for slot in map(self._slot, row_ids) if slot != NO_SLOT}
 
@@ -126,8 +122,9 @@ class CatalogDraft:
             self._columns[name][slots] = False
         self._retired += slots
 
-    def add(self, drawers: Iterable[Drawer]) -> None:
-        """Stores drawers that this does not have."""
+    def add(self, drawers: Iterable[Drawer]) -> tuple[NDArray[np.intp], list[Row]]:
+        """Stores drawers that this does not have. Returns the slots and rows that are served."""
+        served_rows: list[Row] = []
         slots: list[int] = []
         records: list[tuple[int, ...]] = []  # for each slot, its values in the order of _COLUMNS
         for drawer in drawers:
@@ -144,6 +141,7 @@ class CatalogDraft:
                 if at + 1 < served:
                     self._shortest_chunk = max(min(self._shortest_chunk, len(row.text)), 1)
             slots += own
+            served_rows += rows[:served]
         if (missing := len(self._row_ids) - len(self._columns["stored"])) > 0:
             spare = missing + len(self._row_ids) // 4 + 1024
             self._columns = {k: np.pad(column, (0, spare)) for k, column in self._columns.items()}
@@ -151,6 +149,7 @@ class CatalogDraft:
         places = np.array(slots, np.intp)
         for column, new_values in zip(self._columns.values(), table.T, strict=True):
             column[places] = new_values
+        return places[self._columns["served"][places]], served_rows
 
     def _slot(self, wanted: str) -> int:
         return SlotsById(self._settled, self._recent).get(wanted)

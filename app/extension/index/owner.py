@@ -15,8 +15,8 @@ from app.extension.index.snapshot import Loading, Snapshot
 from app.extension.storage.rows import Storage
 from app.extension.writes import Writes
 
-# Up to this many rows, the whole index is built sooner than the core would answer one search.
-SMALL_PALACE_ROWS = 2_000
+# Up to this many drawers, the whole index is built sooner than the core would answer one search.
+SMALL_PALACE_DRAWERS = 2_000
 FOLLOW_EVERY_S = 0.25  # while a long write, such as a mine, is running
 REST_PER_WORK = 5  # so that following such a write takes little time away from it
 CHECK_CALLER_EVERY_S = 0.5
@@ -125,8 +125,9 @@ class Index:
             worked_s = time.monotonic() - started
 
     def _has_work(self) -> bool:
-        has_filling = self._contents and self._contents.has_filling and not self._failure
-        return self._rounds_done < self._rounds_asked or bool(has_filling)
+        contents = None if self._failure else self._contents
+        is_unfinished = contents is not None and (contents.has_filling or contents.is_due_for_retry)
+        return is_unfinished or self._rounds_done < self._rounds_asked
 
     def _try_round(self) -> Failure | None:
         try:
@@ -145,8 +146,8 @@ class Index:
 
     def _round(self) -> None:
         writes_finished, version = self._writes.finished, self._storage.version()
-        contents = self._contents
-        if contents is None or (version != self._published.version and not contents.catch_up()):
+        contents, has_changed = self._contents, version != self._published.version
+        if not contents or contents.is_due_for_retry or (has_changed and not contents.catch_up()):
             self._contents, self._published = None, _Published(Loading())
             del contents  # so that the old index and the new are never both in memory
             contents = self._contents = self._load()
@@ -156,8 +157,8 @@ class Index:
     def _load(self) -> Contents:
         self.loads += 1
         contents = Contents(self._storage, self._memory_limit_bytes)
-        for rows_read in contents.load():
-            if rows_read > SMALL_PALACE_ROWS and not self._is_loading_for_long():
+        for drawers_met in contents.load():
+            if drawers_met > SMALL_PALACE_DRAWERS and not self._is_loading_for_long():
                 with self._rounds:
                     self._published = _Published(Loading(takes_long=True))
                     self._rounds.notify_all()

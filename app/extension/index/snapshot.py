@@ -17,7 +17,7 @@ class Loading:
 
 @dataclass(frozen=True)
 class CatalogOnly:
-    """Words and vectors are still being read. The core ranks searches, and all else works."""
+    """The vectors are still being read. The core ranks searches, and all else works."""
 
     catalog: Catalog
 
