@@ -1,4 +1,4 @@
-"""Indexes a whole palace's words in a second process, while the hub's reads its catalog.
+"""Indexes a whole palace's words in a second process, while the hub builds the catalog.
 
 That uses another core, and the hub keeps none of the memory that the work takes.
 """
@@ -7,6 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 from typing import IO
 
 import numpy as np
@@ -61,9 +62,10 @@ def _send(pipe: IO[bytes] | None, message: object) -> None:
 def _help() -> None:
     """Takes rows until its input ends, and then answers with the index."""
     index, known_words = pickle.load(sys.stdin.buffer), KnownWords()
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
-        slots, rows = pickle.load(sys.stdin.buffer)
-        index.put(slots, list(map(Row._make, rows)), known_words)
+    with suppress(EOFError):
+        while True:
+            slots, rows = pickle.load(sys.stdin.buffer)
+            index.put(slots, list(map(Row._make, rows)), known_words)
     _send(sys.stdout.buffer, index)
 
 
