@@ -1,11 +1,11 @@
 """Two questions about a table of facts: how many there are, and which ones a text asks about."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 import numpy as np
 
 from app.contract.calendar import is_unit
+from app.contract.census import TICKS_PER_DAY
 from app.contract.fact_table import FactTable, Mask, Rows
 from app.contract.facts import Place, StoredFact
 from app.contract.graph_tools import FactCount
@@ -13,7 +13,6 @@ from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_
 from app.matching.names import Words, asks_about, loosely, words_of
 
 MAX_NAMED_FACTS = 5
-_TICKS_PER_DAY = timedelta(days=1) // timedelta(microseconds=1)
 
 Visible = Callable[[Mask], Rows]  # gives those of the marked facts that the caller may see
 
@@ -39,7 +38,7 @@ def count_facts(
 
     def axis_of(name: str) -> Axis:
         if is_unit(name):
-            return time_axis(name, np.where(began[rows], began[rows] // _TICKS_PER_DAY + 1, 0))
+            return time_axis(name, np.where(began[rows], began[rows] // TICKS_PER_DAY + 1, 0))
         if name == "entity":
             return _named_axis(name, entities, table.entities.names)
         return _named_axis(name, table["predicate"][rows], table.predicates.texts)

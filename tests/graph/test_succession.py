@@ -39,9 +39,9 @@ def test_every_read_of_a_drawer_names_the_fact_that_replaced_its_own(story):
 @pytest.mark.parametrize(
     ("others", "expected"),
     [
-        ([("b", "2022-01-01", "2022-06-01"), ("c", "2022-06-01", None)], "c"),
-        ([("b", "2022-01-01", "2022-06-01"), ("c", "2022-06-01", "2023-01-01")], "c"),
-        ([("b", "2021-01-01", None), ("c", "2023-01-01", None)], "b"),
+        ([("b", "2022-01-01", "2022-06-01"), ("cc", "2022-06-01", None)], "cc"),
+        ([("b", "2022-01-01", "2022-06-01"), ("cc", "2022-06-01", "2023-01-01")], "cc"),
+        ([("b", "2021-01-01", None), ("cc", "2023-01-01", None)], "b"),
         ([("earlier", "2018-01-01", "2019-01-01")], None),
         ([("side by side", "2020-06-01", None)], None),
         ([("undated", None, None)], None),
@@ -138,16 +138,16 @@ def test_a_withheld_fact_is_in_no_figure_and_no_suggestion(story):
 
 
 def test_what_another_process_writes_is_seen_at_once(story):
-    story.fact("a", "2020-01-01"), story.fact("b", "2021-01-01"), story.fact("c", "2022-01-01")
-    assert story.values() == ["a", "b", "c"]
+    story.fact("a", "2020-01-01"), story.fact("b", "2021-01-01"), story.fact("cc", "2022-01-01")
+    assert story.values() == ["a", "b", "cc"]
     name = story.subject.replace(" ", "_")
     with closing(sqlite3.connect(story.hub.palace / "knowledge_graph.sqlite3")) as graph, graph:
         graph.execute("DELETE FROM triples WHERE subject = ? AND object = 'b'", [name])
-        graph.execute("UPDATE triples SET valid_from = '2019' WHERE object = 'c'")
-    assert story.values() == ["c", "a"]
+        graph.execute("UPDATE triples SET valid_from = '2019' WHERE object = 'cc'")
+    assert story.values() == ["cc", "a"]
     story.hub.call("reconnect")
     story.supersede("a", "d", at="2023-01-01")
-    assert story.values(as_of="2024-01-01") == ["c", "d"]
+    assert story.values(as_of="2024-01-01") == ["cc", "d"]
 
 
 def test_changes_come_in_the_order_in_which_they_happened(story):
