@@ -19,7 +19,7 @@ test-slow: .venv/dev
 	$(PYTEST) -m 'slow and not thorough' $(ARGS)
 
 # The costliest checks, and others on more cores and inputs than CI has time for.
-test-thorough: .venv/dev
+test-thorough: .venv/dev old-hubs .cache/hubs/milvus/ready
 	$(PYTEST) -m thorough $(ARGS)
 
 lint: .venv/dev .cache/node/ready
@@ -69,12 +69,14 @@ $(BIN)/python:
 	$(BIN)/uv pip install --python .venv --constraint constraints.txt --editable '.[hub,dev]'
 	@touch $@ .venv/hub
 
-# An older core, with the packages that the gateway would bring into its environment.
+# Another core, with the packages that the gateway would bring into its environment.
+.cache/hubs/%/ready: CORE = mempalace==$*
+.cache/hubs/milvus/ready: CORE = --extra hub 'mempalace[milvus]'
 .cache/hubs/%/ready: pyproject.toml constraints.txt | .venv/dev
 	$(BIN)/python -m venv --clear --without-pip $(@D)
 	grep -v '^mempalace==' constraints.txt > $(@D)/constraints.txt
 	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt \
-		--requirements pyproject.toml mempalace==$*
+		--requirements pyproject.toml $(CORE)
 	@touch $@
 
 # The examples' generators need other versions of typer and TypeScript than ours.

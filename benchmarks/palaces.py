@@ -57,7 +57,7 @@ def pgvector():
         _fill(home, env := new_pgvector_palace(server))
         checked(program("pg_dump"), "-Fc", "-Z0", "-f", home / "dump", _database(env))
 
-    with postgres_server() as server, TemporaryDirectory(dir=CACHE) as folder:
+    with postgres_server() as server, TemporaryDirectory() as folder:
         dump, env = _built("pgvector", build) / "dump", new_pgvector_palace(server)
         checked(program("pg_restore"), "-d", _database(env), dump)
         checked(program("vacuumdb"), "--analyze", _database(env))

@@ -52,7 +52,9 @@ def gateway_and_hub(palace, commit=None):
             gateway = Gateway(home, hub)
 
         def answers():
-            return gateway.get("semantic", query=FIRST_QUERY).json().get("results")
+            response = gateway.get("semantic", query=FIRST_QUERY)
+            assert response.status_code != 502, response.text + hub.output()[-2000:]
+            return response.json().get("results")
 
         with gateway:
             elapsed_ms = _stopwatch()

@@ -54,10 +54,10 @@ def make_home(home):
 
 
 def old_python(version):
-    """The interpreter that has this older core."""
+    """The interpreter that has this older core, or with "milvus" the newest and that backend."""
     folder = CACHE / "hubs" / version
     if not (folder / "ready").exists():
-        skip_unless_in_ci(f"MemPalace {version} is not installed: run `make old-hubs`")
+        skip_unless_in_ci(f"that core is not installed: run `make .cache/hubs/{version}/ready`")
     return str(folder / "bin" / "python")
 
 
