@@ -5,8 +5,6 @@ Each imports what it needs only when it runs, so that `ask` starts quickly.
 
 import re
 import sys
-import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,6 +15,9 @@ from app.models.errors import SetupError
 from app.models.provenance import NAME_RULE, is_provenance_name, is_unexpanded_variable
 
 _FILE_SETTING = "GATEWAY_REVOCATION_FILE"
+# An OAuth subject is a device too, and may hold more than a device's name may. In the file, a word
+# that begins with # would start a comment.
+_DEVICE = re.compile(r"(?=.*\w)(?!.*(^| )[#$])[ -~]+")
 
 commands = typer.Typer(help="Make or revoke a token.", no_args_is_help=True)
 
@@ -59,7 +60,9 @@ def device(
         )
     token, token_id = new_device_token(secret, name.strip(), agent.strip(), days, wings)
     print(token, flush=True)
-    print(_how_to_revoke(settings.revocation_file, token_id, name), file=sys.stderr)
+    print(f"To revoke it: mempalace-gateway token revoke {token_id}", file=sys.stderr)
+    if settings.revocation_file is None:
+        print(f"That needs {_FILE_SETTING}, here and for the gateway.", file=sys.stderr)
     print(wings_opened(settings, wings), file=sys.stderr)
 
 
@@ -82,8 +85,7 @@ def revoke(
     token_id, device = (token_id or "").strip().lower(), device and device.strip()
     if device is None and not revocations.is_token_id(token_id):
         raise SetupError("A token's id is 16 hex digits. To revoke a device, use --device NAME.")
-    # An OAuth subject is a device too, and may hold more than a device's name may.
-    if device is not None and not _could_be_device(device):
+    if device is not None and not _DEVICE.fullmatch(device):
         raise SetupError("--device must be a device's name or an OAuth subject, as in the log.")
     if not (path := read_setting(_FILE_SETTING).get(_FILE_SETTING)):
         raise SetupError(
@@ -103,25 +105,3 @@ def revoke(
     revoked = f"every token issued to {device} so far" if device else f"the token {token_id}"
     print(f"Revoked {revoked}, in {file}.")
     print("If the device also had the shared token or the hub's, replace those.", file=sys.stderr)
-
-
-def _could_be_device(name: str) -> bool:
-    is_one_word = re.fullmatch(r"(?!#)[!-~]+", name) is not None
-    has_a_name = bool(name.strip("\"' ")) and not is_unexpanded_variable(name)
-    return has_a_name and (is_one_word or is_provenance_name(name))
-
-
-def _how_to_revoke(file: Path | None, token_id: str, device: str) -> str:
-    from app.web.revocations import UnreadableRevocations, read_revocations
-
-    advice = f"To revoke it: mempalace-gateway token revoke {token_id}"
-    if file is None:
-        return (
-            f"{advice}\nThat needs GATEWAY_REVOCATION_FILE, here and for the gateway. Set it now."
-        )
-    try:
-        if read_revocations(file).cover(token_id, device, time.time()):
-            return f"{advice}\nIt is refused already: {file} revokes the device until a later time."
-    except UnreadableRevocations as error:
-        return f"{advice}\n{error}"
-    return advice

@@ -30,7 +30,4 @@ def _examine_revocations(settings: Settings, report: Report) -> None:
     except UnreadableRevocations as error:
         report.fail("revoking", f"{error} Until then, device and OAuth tokens are refused.")
         return
-    if file.parent.is_dir():
-        report.ok("revoking", f"devices: {len(revoked.devices)}, tokens: {len(revoked.ids)}")
-    else:
-        report.warn("revoking", f"The directory {file.parent} is missing. Make it, or mount it.")
+    report.ok("revoking", f"{len(revoked.devices) + len(revoked.ids)} revoked in {file}")

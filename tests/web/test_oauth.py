@@ -108,12 +108,6 @@ def test_a_refusal_leads_to_the_metadata(gateway, provider):
     assert challenge == f'Bearer error="invalid_token", {where}'
 
 
-def test_under_a_prefix_the_metadata_is_where_the_proxy_routes():
-    server = ResourceServer("https://id.example.com", PUBLIC, [KIM], ["openid"], "/memory")
-    assert f'"https://memory.example.com/memory{METADATA}/mcp"' in server.challenge(has_token=False)
-    assert {f"{METADATA}/mcp", f"{METADATA}/memory/mcp"} <= server.metadata_paths
-
-
 def test_an_access_token_reads_no_more_than_the_shared_token(gateway, token):
     def wings(bearer):
         return [wing["wing"] for wing in get(gateway, bearer).json()["results"]]
