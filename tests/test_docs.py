@@ -90,7 +90,6 @@ def alerts():
         ("results", result_fields),
         ("results", notice_codes),
         ("settings", setting_names),
-        ("operations", error_codes),
         ("operations", client_codes),
         ("operations", metrics),
         ("operations", alerts),
