@@ -97,7 +97,7 @@ class Index:
         return isinstance(snapshot := self.latest, Loading) and snapshot.takes_long
 
     def _is_current(self, published: _Published) -> bool:
-        if published.writes_finished != self._writes.finished:
+        if self._failure or published.writes_finished != self._writes.finished:
             return False
         # A write that is still running is not waited for. The writer follows it in the background.
         return self.is_being_written or published.version == self._storage.version()
