@@ -11,6 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.models.envelope import SearchEnvelope
 from app.models.errors import GatewayError, InternalError
 from app.models.results import refs_in, wings_in
 from app.web.caller_headers import read_names
@@ -105,7 +106,9 @@ def stamp_headers(exchange: Exchange) -> list[tuple[bytes, bytes]]:
 
 def _log_request(method: str, exchange: Exchange, seconds: float, *, with_refs: bool) -> None:
     provenance, envelope = exchange.provenance, exchange.envelope
-    results = envelope.results if envelope else []
+    results = list(envelope.results) if envelope else []
+    if isinstance(envelope, SearchEnvelope):
+        results += envelope.facts
     wings = sorted({wing for result in results for wing in wings_in(result) if wing})
     refs = (ref for result in results for ref in refs_in(result))
     log.info(
