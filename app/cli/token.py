@@ -70,7 +70,7 @@ def device(
 def revoke(
     token_id: Annotated[
         str | None,
-        typer.Argument(metavar="[ID]", help="One token's id, as in the log.", show_default=False),
+        typer.Argument(metavar="ID", help="One token's id, as in the log.", show_default=False),
     ] = None,
     device: Annotated[
         str | None, typer.Option(help="End every token that this device has been given so far.")
