@@ -1,13 +1,14 @@
 """Two questions about a table of facts: how many there are, and which ones a text asks about."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 import numpy as np
 
 from app.contract.calendar import is_unit
 from app.contract.census import TICKS_PER_DAY
 from app.contract.fact_table import FactTable, Mask, Rows
-from app.contract.facts import Place, StoredFact
+from app.contract.facts import Place, StoredFact, as_number
 from app.contract.graph_tools import FactCount
 from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_axis
 from app.matching.names import Words, asks_about, loosely, words_of
@@ -49,14 +50,15 @@ def count_facts(
     return tally(list(map(axis_of, asked.group_by)), things, asked.after, asked.limit)
 
 
-def facts_named(table: FactTable, visible: Visible, text: str, now: int) -> list[StoredFact]:
+def facts_named(table: FactTable, visible: Visible, text: str) -> list[StoredFact]:
     """A few current facts about the entities that the text names. First come those whose predicate
     it also mentions, then those that have the entity as their subject, and then the newest."""
     words = words_of(text)
     if not (mentions := list(table.entities.finder.mentions(words))):
         return []
     mentioned = table.entities.mask(code for _, code in mentions)
-    rows, copies = table.fold_copies(visible(table.about(mentioned) & table.times.hold_at(now)))
+    is_current = table.times.hold_at(as_number(datetime.now(UTC)))
+    rows, copies = table.fold_copies(visible(table.about(mentioned) & is_current))
     known = table.entities_in(rows)
     named = table.entities.mask(_outermost([one for one in mentions if known[one[1]]]))
     by_name = 2 * named[table["subject"][rows]] + named[table["object"][rows]]

@@ -37,6 +37,10 @@ class Row(NamedTuple):
     source_drawer_id: str | None = None
     number: int = 0  # its rowid in the graph, which rises with each fact that is added
 
+    @property
+    def key(self) -> FactKey:
+        return fact_key(*self[:5])
+
     def stored(self, **more: Any) -> StoredFact:
         return StoredFact(**self._asdict(), **more)
 
@@ -133,7 +137,7 @@ class FactTable:
         return replace(self, facts=facts, columns=columns)
 
     def first_after(self, key: FactKey) -> int:
-        return bisect_right(self.facts, key, key=fact_key)
+        return bisect_right(self.facts, key, key=lambda row: row.key)
 
     def about(self, entities: Mask, direction: str = "both") -> Mask:
         """For each fact, whether it names one of these entities."""
@@ -162,10 +166,10 @@ class FactTable:
             self.files.code(row.source_file),
             *Times.of(row.valid_from, row.valid_to),
             ticks(stored_time({"filed_at": row.valid_from}, "filed", self.zone)),
-            hash(identity(row)),
+            hash(identity(row.key)),
             row.number,
         )
 
 
 def _order(row: Row) -> tuple[FactKey, int]:
-    return fact_key(row), row.number
+    return row.key, row.number

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -25,21 +25,6 @@ _NOT_A_DIGIT = re.compile(r"[^0-9]")
 _YEAR_ZERO = "00000101000000"
 
 
-class Statement(Protocol):
-    """What tells one fact from another. Facts that are equal in all of this are copies."""
-
-    @property
-    def subject(self) -> str: ...
-    @property
-    def predicate(self) -> str: ...
-    @property
-    def object(self) -> str: ...
-    @property
-    def valid_from(self) -> str | None: ...
-    @property
-    def valid_to(self) -> str | None: ...
-
-
 class StoredFact(BaseModel):
     subject: str
     predicate: str
@@ -56,7 +41,7 @@ class StoredFact(BaseModel):
 
     @property
     def key(self) -> FactKey:
-        return fact_key(self)
+        return fact_key(self.subject, self.predicate, self.object, self.valid_from, self.valid_to)
 
 
 class StoredSuccessor(BaseModel):
@@ -69,25 +54,25 @@ class StoredSuccessor(BaseModel):
 StoredFact.model_rebuild()  # so that subclasses in other modules need not know the class above
 
 
-def fact_key(fact: Statement) -> FactKey:
-    """Ascending keys put the oldest fact first, and undated facts last."""
-    start = AFTER_ALL_TIMES if fact.valid_from is None else fact.valid_from
-    end = AFTER_ALL_TIMES if fact.valid_to is None else fact.valid_to
-    return start, fact.subject, fact.predicate, fact.object, end
+def fact_key(
+    subject: str, predicate: str, object: str, valid_from: str | None, valid_to: str | None
+) -> FactKey:
+    """Equal for copies of a fact. Ascending order is oldest first, with undated facts last."""
+    start = AFTER_ALL_TIMES if valid_from is None else valid_from
+    end = AFTER_ALL_TIMES if valid_to is None else valid_to
+    return start, subject, predicate, object, end
 
 
-def identity(fact: Statement) -> FactKey:
-    """The fact as the core would store it, however a caller has spelled it."""
-    start, end = (
-        (stamp or "").replace("+00:00", "Z") for stamp in (fact.valid_from, fact.valid_to)
-    )
-    predicate = fact.predicate.lower().replace(" ", "_")
-    return start, entity_id(fact.subject), predicate, entity_id(fact.object), end
+def identity(key: FactKey) -> FactKey:
+    """The key as the core would store it, however a caller has spelled it."""
+    start, subject, predicate, value, end = key
+    start, end = ((stamp or AFTER_ALL_TIMES).replace("+00:00", "Z") for stamp in (start, end))
+    return start, entity_id(subject), predicate.lower().replace(" ", "_"), entity_id(value), end
 
 
 def fold_copies(ordered: Iterable[StoredFact]) -> Iterator[StoredFact]:
     """Merge consecutive equal facts into the first, and set its `copies`."""
-    for _, run in groupby(ordered, key=fact_key):
+    for _, run in groupby(ordered, key=lambda fact: fact.key):
         first, *later = run
         first.copies = 1 + len(later)
         yield first

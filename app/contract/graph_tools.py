@@ -8,22 +8,15 @@ from app.contract.tally import MAX_BUCKETS_PER_CALL, Position, Tally
 from app.contract.tools import Arguments, Tool
 from app.contract.wings import Access
 
-MAX_FACTS_PER_CALL = 500
-
-
-class GraphReply(BaseModel):
-    # The hub is still loading, and left out some facts because it could not tell their wings.
-    wings_unknown: bool = False
-
 
 class Facts(Arguments):
     query: FactQuery
     after: FactPosition | None
     skip: int = Field(ge=0)
-    limit: int = Field(ge=1, le=MAX_FACTS_PER_CALL)
+    limit: int = Field(ge=1)
 
 
-class FactPage(GraphReply):
+class FactPage(BaseModel):
     facts: list[StoredFact]
     more: bool = False
 
@@ -33,17 +26,17 @@ class Text(Arguments):
     access: Access
 
 
-class EntityLookup(GraphReply):
+class EntityLookup(BaseModel):
     known: bool
     similar: list[str] = []
 
 
-class Identities(Arguments):
-    identities: list[FactKey]  # as `identity` gives them
+class Keys(Arguments):
+    keys: list[FactKey]
     access: Access
 
 
-class Held(GraphReply):
+class Held(BaseModel):
     held: list[bool]
 
 
@@ -56,13 +49,9 @@ class FactCount(Arguments):
     access: Access = Access()
 
 
-class Counted(GraphReply):
-    tally: Tally
-
-
 FACTS = Tool("gateway_graph", Facts, FactPage)
 ENTITY = Tool("gateway_entity", Text, EntityLookup)
 NAMED = Tool("gateway_named_facts", Text, FactPage)
-HELD = Tool("gateway_held_facts", Identities, Held)
-COUNT = Tool("gateway_count_facts", FactCount, Counted)
+HELD = Tool("gateway_held_facts", Keys, Held)
+COUNT = Tool("gateway_count_facts", FactCount, Tally)
 TOOLS = (FACTS, ENTITY, NAMED, HELD, COUNT)

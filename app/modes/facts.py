@@ -74,7 +74,7 @@ async def _with_evidence(
 async def _respelled(entity: str, context: Context) -> str | None:
     """The name in the other Unicode form, if only that is known. Notes an entity that is not."""
     lookup = await context.palace.graph.look_up_entity(entity)
-    if lookup.known or lookup.wings_unknown:
+    if lookup.known:
         return None
     for spelling in {normalize("NFC", entity), normalize("NFD", entity)} - {entity}:
         if (await context.palace.graph.look_up_entity(spelling)).known:

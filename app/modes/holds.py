@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from app.contract.facts import fact_key
 from app.contract.records import sha256_of
 from app.contract.scope import Scope
 from app.contract.wings import plain_name
@@ -107,7 +108,7 @@ async def _held_drawers(items: tuple[DrawerItem, ...], context: Context) -> list
 
 
 async def _held_facts(items: tuple[FactItem, ...], context: Context) -> list[Holding]:
-    held = await context.palace.graph.holds(items)
+    held = await context.palace.graph.holds([fact_key(**vars(item)) for item in items])
     not_found = False if context.caveats.complete else None
     return [Holding(held=is_held or not_found) for is_held in held]
 

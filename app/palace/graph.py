@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
-from app.contract.facts import FactPosition, FactQuery, Statement, StoredFact
-from app.contract.graph_tools import EntityLookup, FactCount
+from app.contract.facts import FactKey, FactPosition, FactQuery, StoredFact
+from app.contract.graph_tools import EntityLookup, FactCount, Facts, Keys, Text
 from app.contract.records import StoredDrawer
 from app.contract.tally import Tally
 from app.contract.wings import Access
-from app.hub.readers.graph import GraphReader, Stretch
+from app.hub.readers.graph import GraphReader
 from app.models.envelope import Caveats, NoticeCode
 from app.palace.withholding import Withholding
 
@@ -28,13 +28,15 @@ class Graph:
         self, query: FactQuery, after: FactPosition | None, wanted: int, skip: int = 0
     ) -> AsyncIterator[StoredFact]:
         self._note_limits()
-        query, stretch = replace(query, access=self._access), Stretch(after, skip, wanted)
-        async for fact in self._reader.facts(query, stretch, self._may_serve):
+        asked = Facts(
+            query=replace(query, access=self._access), after=after, skip=skip, limit=wanted
+        )
+        async for fact in self._reader.facts(asked, self._may_serve):
             self.check_successor(fact)
             yield fact
 
     async def look_up_entity(self, entity: str) -> EntityLookup:
-        found = await self._reader.look_up_entity(entity, self._access, self._may_serve)
+        found = await self._reader.look_up_entity(self._text(entity), self._may_serve)
         hides = self._withholding.hides
         found.similar = [name for name in dict.fromkeys(found.similar) if not hides(name)]
         return found
@@ -42,12 +44,12 @@ class Graph:
     async def named_in(self, text: str, found: Sequence[StoredFact] | None) -> list[StoredFact]:
         """`found` has the facts if the hub has already sent them along with a search."""
         if found is None:
-            found = await self._reader.named_in(text, self._access, self._may_serve)
+            found = await self._reader.named_in(self._text(text), self._may_serve)
         return list(filter(self._may_serve, found))
 
-    async def holds(self, items: Sequence[Statement]) -> list[bool]:
+    async def holds(self, keys: list[FactKey]) -> list[bool]:
         self._note_limits()
-        return await self._reader.holds(items, self._access, self._may_serve)
+        return await self._reader.holds(Keys(keys=keys, access=self._access), self._may_serve)
 
     async def count(self, asked: FactCount) -> Tally:
         self._note_limits()
@@ -64,6 +66,9 @@ class Graph:
                 "A fact here has ended, and a later one has replaced it. That one has no source "
                 "drawer, so your wing limits leave it out. Do not take the old value for today's.",
             )
+
+    def _text(self, text: str) -> Text:
+        return Text(text=text, access=self._access)
 
     def _may_serve(self, fact: StoredFact) -> bool:
         return not self._withholding.hides_fact(fact)

@@ -1,15 +1,11 @@
 """Finds the drawers that facts came from, to learn whether a caller may see them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from app.contract.fact_table import Vocabulary
-from app.contract.wings import Access
 from app.extension import pace
 from app.extension.index.catalog import NO_SLOT, Catalog
-from app.extension.storage.rows import Storage, batches
 
 LOOKUPS_PER_STEP = 500
 
@@ -50,14 +46,3 @@ class EvidenceSlots:
             entries = np.full((2, count + count // 4), NO_SLOT, np.int64)
             self._remembered = catalog.wings, entries
         return entries
-
-
-def stored_verdicts(storage: Storage, ids: Sequence[str], access: Access) -> dict[str, bool]:
-    """Whether the caller may see each of these drawers or chunks that exists. This reads storage,
-    for the time before there is a catalog."""
-    return {
-        name: access.sees_drawer(drawer.label("wing"), None, drawer.label("source_file"))
-        for batch in batches(ids, 100)
-        for drawer in storage.drawers(batch).values()
-        for name in (drawer.id, *(row.id for row in drawer.rows))
-    }

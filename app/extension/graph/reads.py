@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from app.contract import graph_tools
 from app.contract.fact_summaries import count_facts, facts_named
 from app.contract.fact_table import Rows
-from app.contract.facts import FactQuery, StoredFact, Times, entity_id
+from app.contract.facts import FactQuery, StoredFact, Times, entity_id, identity
 from app.contract.places import GRAPH_FILE
 from app.contract.records import StoredDrawer
+from app.contract.tally import Tally
 from app.contract.wings import Access
 from app.extension import pace
 from app.extension.core.server import CoreServer
@@ -58,7 +59,7 @@ class Graph:
         with suppress(Failure):
             if not self._follower.is_loading:
                 sight = self._sight(access)
-                return facts_named(sight.table, sight.visible, text, sight.now)
+                return facts_named(sight.table, sight.visible, text)
         return []
 
     def annotate(self, catalog: Catalog, drawers: Iterable[StoredDrawer], access: Access) -> None:
@@ -89,7 +90,7 @@ class Graph:
                 fact.superseded_by = stored_successor(sight, succession.successor(row))
             facts.append(fact)
         more = len(left) > asked.skip + asked.limit
-        return graph_tools.FactPage(facts=facts, more=more, wings_unknown=sight.wings_unknown)
+        return graph_tools.FactPage(facts=facts, more=more)
 
     def _entity(self, asked: graph_tools.Text) -> graph_tools.EntityLookup:
         """To a caller, an entity exists only through the facts that they may see."""
@@ -104,23 +105,19 @@ class Graph:
             names = [entities.names[code] for code in known[start : start + NAMES_PER_STEP]]
             alike += similarities(asked.text, names)
         similar = [name for _, name in sorted(alike)[:MAX_SIMILAR]]
-        return graph_tools.EntityLookup(
-            known=False, similar=similar, wings_unknown=sight.wings_unknown
-        )
+        return graph_tools.EntityLookup(known=False, similar=similar)
 
-    def _held(self, asked: graph_tools.Identities) -> graph_tools.Held:
-        sight = self._sight(asked.access)
-        table, wanted = sight.table, list(map(hash, asked.identities))
-        subjects = table.entities.mask_of(subject for _, subject, *_ in asked.identities)
-        marked = table.about(subjects, "outgoing")
+    def _held(self, asked: graph_tools.Keys) -> graph_tools.Held:
+        sight, keys = self._sight(asked.access), list(map(identity, asked.keys))
+        table, wanted = sight.table, list(map(hash, keys))
+        marked = table.about(table.entities.mask_of(key[1] for key in keys), "outgoing")
         marked[marked] = np.isin(table["identity"][marked], wanted)
         held = np.isin(wanted, table["identity"][sight.visible(marked)])
-        return graph_tools.Held(held=held.tolist(), wings_unknown=sight.wings_unknown)
+        return graph_tools.Held(held=held.tolist())
 
-    def _count(self, asked: graph_tools.FactCount) -> graph_tools.Counted:
+    def _count(self, asked: graph_tools.FactCount) -> Tally:
         sight = self._sight(asked.access)
-        tally = count_facts(sight.table, sight.visible, asked, sight.evidence_of)
-        return graph_tools.Counted(tally=tally, wings_unknown=sight.wings_unknown)
+        return count_facts(sight.table, sight.visible, asked, sight.evidence_of)
 
 
 def _reached(sight: Sight, query: FactQuery) -> tuple[Rows, NDArray[np.int8]]:

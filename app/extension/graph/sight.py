@@ -13,13 +13,12 @@ from app.contract.fact_table import FactTable, Mask, Rows, Vocabulary
 from app.contract.facts import Place, as_number
 from app.contract.secrecy import Trace
 from app.contract.wings import Access
+from app.extension import pace
 from app.extension.faults import Failure
-from app.extension.graph.evidence import EvidenceSlots, Integers, stored_verdicts
+from app.extension.graph.evidence import EvidenceSlots, Integers
 from app.extension.index.catalog import Catalog
 from app.extension.index.selection import visible
-from app.extension.storage.rows import Storage
-
-MAX_SOURCES_READ = 500  # by one step of a call, while the catalog is loading
+from app.extension.storage.rows import Storage, batches
 
 
 @dataclass
@@ -38,7 +37,6 @@ class Sight:
     table: FactTable
     access: Access
     drawers: Drawers
-    wings_unknown: bool = False  # set once a fact has been left out because its wing is not known
 
     @cached_property
     def now(self) -> int:
@@ -94,13 +92,15 @@ class Sight:
         return np.append(in_view, not self.access.hides_unsourced_facts)
 
     def _sees_stored(self, sources: Integers) -> Mask:
-        ids, shows_unsourced = self.table.sources, not self.access.hides_unsourced_facts
-        cited = [ids.texts[code] for code in np.unique(sources[sources != 0])]
-        read = cited[:MAX_SOURCES_READ]
-        verdicts = stored_verdicts(self.drawers.storage, read, self.access)
-        self.wings_unknown |= len(read) < len(cited)
-        seen = ids.mask_of(source for source in read if verdicts.get(source, shows_unsourced))
-        seen[0] = shows_unsourced
+        """Reads each source's wing from storage, for the time before there is a catalog."""
+        ids, access = self.table.sources, self.access
+        seen = np.full(len(ids.texts), not access.hides_unsourced_facts)
+        for batch in batches([ids.texts[code] for code in np.unique(sources) if code], 100):
+            pace.goes_on()
+            for drawer in self.drawers.storage.drawers(batch).values():
+                names = {drawer.id, *(row.id for row in drawer.rows)}.intersection(batch)
+                wing, path = drawer.label("wing"), drawer.label("source_file")
+                seen[[ids.codes[name] for name in names]] = access.sees_drawer(wing, None, path)
         return seen.take(sources)
 
 

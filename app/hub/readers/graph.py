@@ -1,96 +1,51 @@
-"""What a reader of the knowledge graph does, and the one that uses the extension's tools."""
+"""Reads of the knowledge graph, through the extension's tools or the core's.
 
-from collections.abc import AsyncIterator, Sequence
+Each answers as if the facts that the caller may not see did not exist. The extension knows those
+from the `access` in its arguments, and only the stock reader needs `may_serve`.
+"""
+
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
 
 from app.contract import graph_tools
-from app.contract.facts import FactPosition, FactQuery, Statement, StoredFact, identity
-from app.contract.graph_tools import EntityLookup, FactCount
+from app.contract.facts import StoredFact
+from app.contract.graph_tools import EntityLookup, FactCount, Facts, Keys, Text
 from app.contract.tally import Tally
-from app.contract.tools import ArgumentsT, Tool
-from app.contract.wings import Access
+from app.contract.tools import ArgumentsT, ReplyT, Tool
 from app.hub.lanes import Work
 from app.hub.readers.stock.facts import MayServe
+from app.hub.readers.stock.graph import StockGraph
 from app.hub.session import Session
-from app.models.envelope import NoticeCode
-
-ReplyT = TypeVar("ReplyT", bound=graph_tools.GraphReply)
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Which part of a query's facts to read."""
-
-    after: FactPosition | None
-    skip: int
-    wanted: int  # a guess at how many will be taken
-
-
-class GraphReader(Protocol):
-    """Each method answers as if the facts that the caller may not see did not exist. The extension
-    knows those from `access`, and the stock reader asks `may_serve`."""
-
-    def facts(
-        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
-    ) -> AsyncIterator[StoredFact]:
-        """In the order of `query.position`, with copies folded."""
-
-    async def look_up_entity(
-        self, entity: str, access: Access, may_serve: MayServe
-    ) -> EntityLookup: ...
-
-    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
-        """A few current facts about the entities that the text names."""
-
-    async def holds(
-        self, items: Sequence[Statement], access: Access, may_serve: MayServe
-    ) -> list[bool]: ...
-
-    async def count(self, asked: FactCount, may_serve: MayServe) -> Tally: ...
 
 
 @dataclass
 class ExtendedGraph:
     _session: Session
 
-    async def facts(
-        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
-    ) -> AsyncIterator[StoredFact]:
-        limit = min(stretch.wanted, graph_tools.MAX_FACTS_PER_CALL)
-        asked = graph_tools.Facts(query=query, after=stretch.after, skip=stretch.skip, limit=limit)
+    async def facts(self, asked: Facts, may_serve: MayServe) -> AsyncIterator[StoredFact]:
+        """In the order of `FactQuery.position`, with copies folded, and beyond `limit` if asked."""
         while True:
             page = await self._call(graph_tools.FACTS, asked)
             for fact in filter(may_serve, page.facts):
                 yield fact
             if not page.more:
                 return
-            asked.after, asked.skip = query.position(page.facts[-1]), 0
+            asked.after, asked.skip = asked.query.position(page.facts[-1]), 0
 
-    async def look_up_entity(
-        self, entity: str, access: Access, may_serve: MayServe
-    ) -> EntityLookup:
-        return await self._call(graph_tools.ENTITY, graph_tools.Text(text=entity, access=access))
+    async def look_up_entity(self, asked: Text, may_serve: MayServe) -> EntityLookup:
+        return await self._call(graph_tools.ENTITY, asked)
 
-    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
-        asked = graph_tools.Text(text=text, access=access)
+    async def named_in(self, asked: Text, may_serve: MayServe) -> list[StoredFact]:
         return (await self._call(graph_tools.NAMED, asked)).facts
 
-    async def holds(
-        self, items: Sequence[Statement], access: Access, may_serve: MayServe
-    ) -> list[bool]:
-        asked = graph_tools.Identities(identities=list(map(identity, items)), access=access)
+    async def holds(self, asked: Keys, may_serve: MayServe) -> list[bool]:
         return (await self._call(graph_tools.HELD, asked)).held
 
     async def count(self, asked: FactCount, may_serve: MayServe) -> Tally:
-        return (await self._call(graph_tools.COUNT, asked)).tally
+        return await self._call(graph_tools.COUNT, asked)
 
     async def _call(self, tool: Tool[ArgumentsT, ReplyT], asked: ArgumentsT) -> ReplyT:
-        reply = await self._session.call_extension(tool, Work.GRAPH, lambda: asked)
-        if reply.wings_unknown:
-            self._session.caveats.degrade(
-                NoticeCode.NOT_EXHAUSTIVE,
-                "The hub is still reading which wing each drawer is in. Your wings are limited, so "
-                "some facts are left out until it has finished. Try again shortly.",
-            )
-        return reply
+        return await self._session.call_extension(tool, Work.GRAPH, lambda: asked)
+
+
+GraphReader = ExtendedGraph | StockGraph

@@ -1,8 +1,7 @@
 """Reads of the knowledge graph on a stock hub, worked out here from the facts that it lists."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 import numpy as np
 
@@ -12,17 +11,13 @@ from app.contract.facts import (
     FactKey,
     FactPosition,
     FactQuery,
-    Statement,
     StoredFact,
     Times,
-    as_number,
     entity_id,
     identity,
 )
-from app.contract.graph_tools import EntityLookup, FactCount
+from app.contract.graph_tools import EntityLookup, FactCount, Facts, Keys, Text
 from app.contract.tally import Tally
-from app.contract.wings import Access
-from app.hub.readers.graph import Stretch
 from app.hub.readers.stock import facts
 from app.hub.readers.stock.facts import MayServe
 from app.hub.session import USE_EXTENSION, Session
@@ -37,9 +32,8 @@ class StockGraph:
 
     _session: Session
 
-    async def facts(
-        self, query: FactQuery, stretch: Stretch, may_serve: MayServe
-    ) -> AsyncIterator[StoredFact]:
+    async def facts(self, asked: Facts, may_serve: MayServe) -> AsyncIterator[StoredFact]:
+        query, after, skip = asked.query, asked.after, asked.skip
         if query.evidence:
             self._session.caveats.may_miss(
                 NoticeCode.UNSUPPORTED_BY_HUB,
@@ -47,36 +41,29 @@ class StockGraph:
             )
             return
         if query.is_in_key_order:
-            found = self._nearest_first(query, stretch.after, may_serve)
+            found = self._nearest_first(query, after, may_serve)
         else:
             found = self._sorted(query, may_serve)
-        skip = stretch.skip
         async for fact in found:
-            if stretch.after and query.position(fact) <= stretch.after:
-                continue
-            if (skip := skip - 1) < 0:
+            if (after is None or query.position(fact) > after) and (skip := skip - 1) < 0:
                 yield fact
 
-    async def look_up_entity(
-        self, entity: str, access: Access, may_serve: MayServe
-    ) -> EntityLookup:
-        if access.hides_unsourced_facts:
+    async def look_up_entity(self, asked: Text, may_serve: MayServe) -> EntityLookup:
+        if asked.access.hides_unsourced_facts:
             return EntityLookup(known=False)
-        return await facts.look_up_entity(self._session, entity, may_serve)
+        return await facts.look_up_entity(self._session, asked.text, may_serve)
 
-    async def named_in(self, text: str, access: Access, may_serve: MayServe) -> list[StoredFact]:
-        if access.hides_unsourced_facts:
+    async def named_in(self, asked: Text, may_serve: MayServe) -> list[StoredFact]:
+        if asked.access.hides_unsourced_facts:
             return []
-        found = filter(may_serve, await facts.about_likely_names(self._session, text))
-        return facts_named(self._table(found), np.flatnonzero, text, as_number(datetime.now(UTC)))
+        found = filter(may_serve, await facts.about_likely_names(self._session, asked.text))
+        return facts_named(self._table(found), np.flatnonzero, asked.text)
 
-    async def holds(
-        self, items: Sequence[Statement], access: Access, may_serve: MayServe
-    ) -> list[bool]:
-        subjects = tuple(dict.fromkeys(item.subject for item in items))
-        query = FactQuery(subjects, "outgoing", access=access)
-        stored = {identity(fact) async for fact in self._admitted(query, None, may_serve)}
-        return [identity(item) in stored for item in items]
+    async def holds(self, asked: Keys, may_serve: MayServe) -> list[bool]:
+        subjects = tuple(dict.fromkeys(key[1] for key in asked.keys))
+        query = FactQuery(subjects, "outgoing", access=asked.access)
+        stored = {identity(fact.key) async for fact in self._admitted(query, None, may_serve)}
+        return [identity(key) in stored for key in asked.keys]
 
     async def count(self, asked: FactCount, may_serve: MayServe) -> Tally:
         every = self._admitted(FactQuery(access=asked.access), None, may_serve)
