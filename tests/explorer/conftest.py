@@ -1,12 +1,8 @@
 """One browser, hub and gateway for all of the explorer's tests."""
 
-import subprocess
-import sys
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from app.demo.palace import private_environment
 from tests.deploy.proxies import PUBLIC
 from tests.explorer import palace
 from tests.explorer.demo_cache import copy_demo_palace
@@ -19,9 +15,9 @@ from tests.support.tokens import DEVICE_SECRET
 @pytest.fixture(scope="package")
 def hub(tmp_path_factory):
     home = make_home(tmp_path_factory.mktemp("explorer"))
-    fill = [sys.executable, palace.__file__, copy_demo_palace(home)]
-    subprocess.run(fill, env=private_environment(home), check=True)
-    with Hub(home, extended=True) as running:
+    hub = Hub(home, extended=True)
+    hub.run_python(palace.__file__, copy_demo_palace(home))
+    with hub as running:
         yield running
 
 
@@ -37,7 +33,14 @@ def served(hub):
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     loopback_only = f"MAP {PUBLIC} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    options = ["--disable-quic", "--no-proxy-server", f"--host-resolver-rules={loopback_only}"]
+    options = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-quic",
+        "--disable-sync",
+        "--no-proxy-server",
+        f"--host-resolver-rules={loopback_only}",
+    ]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program("chromium"), args=options)
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.processes import TOKEN
 
 PATIENCE_MS = 60_000
+TIME_ZONE = "America/Los_Angeles"  # where a bare date read as UTC is the day before
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
@@ -15,7 +16,7 @@ class Tab:
         self.url = url
         self.context = browser.new_context(
             locale="en-GB",
-            timezone_id="America/Los_Angeles",  # where a bare date read as UTC is the day before
+            timezone_id=TIME_ZONE,
             permissions=["clipboard-read", "clipboard-write"],
             **options,
         )
@@ -53,7 +54,7 @@ class Tab:
         self._expected_statuses.append(status)
 
     def visit(self, screen, **parameters):
-        self.page.goto(f"{self.url}/ui/#/{screen}?{urlencode(parameters)}".removesuffix("?"))
+        self.page.goto(f"{self.url}/ui/#/{screen}?{urlencode(parameters, True)}".removesuffix("?"))
 
     def sign_in(self, token=TOKEN):
         self.page.get_by_label("Token").fill(token)
@@ -83,6 +84,14 @@ class Tab:
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
         self.page.keyboard.press("ControlOrMeta+v")
+
+    def search(self, text):
+        self.page.get_by_role("textbox").first.fill(text)
+        self.page.keyboard.press("Enter")
+        self.settled()
+
+    def focused(self):
+        return self.page.evaluate("document.activeElement.textContent")
 
     def texts(self, selector):
         return self.page.locator(selector).all_text_contents()

@@ -10,7 +10,7 @@ from tests.explorer import palace
 
 def test_two_thousand_wings(tab):
     page = tab.open("browse")
-    expect(page.locator(".heading")).to_contain_text("in 2,005 wings")
+    expect(page.locator(".heading")).to_contain_text("in 2,008 wings")
     assert page.locator(".wings li").count() == 60
     page.get_by_label("Find a wing").fill("Plot 1999")
     tab.follow("plot-1999")
@@ -23,8 +23,8 @@ def test_two_thousand_wings(tab):
 def test_an_entity_with_ten_thousand_facts(tab):
     page = tab.open("entity", name="rota")
     expect(page.locator(".callout")).to_contain_text("the first 500 facts")
-    tab.press("34 more")
-    assert page.locator(".outgoing .node").count() == 26
+    tab.press("Show more (32 left)")
+    assert page.locator(".outgoing .node").count() == 16
     tab.press("Show all")
     assert page.locator(".fact").count() == palace.ROTA_FACTS
     assert tab.texts(".foot") == ["10,000 facts"] and tab.texts(".callout") == []

@@ -1,26 +1,18 @@
-"""Each screen, used as a person would."""
+"""Searching and reading drawers, as a person would."""
 
+import json
 import re
+from hashlib import sha256
+from urllib.parse import urlencode
 
-import pytest
 from playwright.sync_api import expect
 
+from app.demo.palace import CONTENT
 from tests.explorer import palace
 from tests.explorer.palace import REDIS_NOTE, REDIS_REF
 from tests.explorer.tab import PHONE, Tab
 
-EVERY_SCREEN = [
-    ("search", {"q": "redis", "wing": "billing"}),
-    ("drawer", {"ref": REDIS_REF, "read": "all"}),
-    ("drawer", {"ref": "drawer_html"}),
-    ("browse", {}),
-    ("browse", {"wing": "billing"}),
-    ("browse", {"wing": palace.HTML_WING}),
-    ("diary", {}),
-    ("facts", {}),
-    ("entity", {"name": "billing-api", "depth": 3}),
-    ("status", {}),
-]
+PINNED_REF = f"{REDIS_REF}@{sha256(REDIS_NOTE.encode()).hexdigest()[:8]}"
 
 
 def test_search_by_meaning_then_by_text_then_back(tab):
@@ -30,16 +22,16 @@ def test_search_by_meaning_then_by_text_then_back(tab):
     expect(first.locator("mark")).to_have_text(["dropped", "Redis"])
     expect(first).to_contain_text("pi@laptop")
 
-    page.get_by_role("searchbox").fill("err_qx_4471")
+    page.get_by_role("textbox", name="Search").fill("err_qx_4471")
     page.get_by_label("Exact text").check()
     expect(page.get_by_text("Nothing matches")).to_be_visible()
-    tab.follow("forgive case and typos")
+    tab.follow("forgive case, spacing and typos")
     assert tab.texts("mark")[0].startswith("ERR_QX_44")
 
     page.go_back()
     page.go_back()
     expect(first.locator(".stored")).to_have_text(REDIS_NOTE)
-    expect(page.get_by_role("searchbox")).to_have_value("why did we drop redis")
+    expect(page.get_by_role("textbox", name="Search")).to_have_value("why did we drop redis")
     expect(page.get_by_label("By meaning")).to_be_checked()
 
 
@@ -48,29 +40,100 @@ def test_filters_narrow_and_can_be_removed_one_by_one(tab):
     tab.press("Filters")
     page.get_by_label("Wing", exact=True).fill("billing")
     page.get_by_label("Agent").fill("Claude")
+    expect(page.locator("#by_agent-names [value=codex]")).to_be_attached()
     page.get_by_label("Before").fill("2026-03-10")
     page.get_by_label("Since").fill("2026-03-09")
-    page.get_by_label("Dates mean").select_option("When written")
     tab.press("Apply")
     found = tab.texts(".card")
     assert len(found) == 4 and all("choosing-a-queue.jsonl" in card for card in found)
 
-    tab.follow("When written")
-    expect(page.get_by_text("No drawer fits these filters")).to_be_visible()
-    assert "clock=" not in page.url and "by_agent=Claude" in page.url
+    tab.follow("Since")
+    assert "since=" not in page.url and "by_agent=Claude" in page.url
 
 
 def test_a_date_that_no_picker_can_show_outlasts_a_new_search(tab):
     page = tab.open("search", q="Bulletin", match="exact", since="7d")
-    page.get_by_role("searchbox").fill("Plot 7.")
+    page.get_by_role("textbox", name="Search").fill("Plot 7.")
     tab.press("Search")
     assert "q=Plot" in page.url and "since=7d" in page.url and tab.texts(".card") == []
 
 
-def test_a_notice_is_in_plain_sight(tab):
+def test_a_notice_speaks_of_the_page_and_offers_its_remedy(tab):
     page = tab.open("search", q="redis", wing="biling")
-    expect(page.locator(".callout")).to_contain_text("Nearest: 'billing'")
     expect(page.locator(".callout")).to_be_in_viewport()
+    tab.press("Use billing")
+    assert "wing=billing" in page.url and tab.texts(".card")
+
+    tab.open("search", since="2026-03-14", before="2026-03-15", wing="journal", clock="filed")
+    assert "clock" not in tab.texts(".callout")[0]
+    tab.press("Go by when they were written")
+    assert "third this month" in tab.texts(".card")[0]
+
+    tab.open("search", source_file="no_such_file.md")
+    expect(page.locator(".callout")).to_contain_text("'no_such_file.md'")
+    tab.press("Remove this filter")
+    assert tab.texts(".card")
+
+
+def test_a_refusal_names_no_setting_and_no_method(tab):
+    for status in (401, 413, 422):
+        tab.expect_refusal(status)
+    tab.visit("search", q="x", since="03/04/2026")
+    tab.sign_in("wrong")
+    expect(tab.page.get_by_role("alert")).to_have_text(
+        "The token is not one that this gateway accepts."
+    )
+    tab.sign_in()
+    tab.settled()
+    tab.press("Clear the filters")
+    assert tab.page.url.endswith("?q=x")
+    tab.search("語" * 9000)
+    expect(tab.page.locator(".failure p")).to_have_text("Search for a shorter part of the text.")
+
+
+def test_results_say_what_came_later_and_what_holds_now(tab):
+    page = tab.open("search", q="where do we go for the summer holiday")
+    reversed_since = page.locator(".card", has_text="we go to Norway")
+    reversed_since.get_by_role("link", name="A later drawer, from 12 May 2026").click()
+    expect(page.locator(".whole")).to_contain_text("we go to Spain")
+
+    tab.open("search", q="where does billing-api queue its background jobs")
+    expect(page.locator(".known")).to_contain_text("queues jobs in Postgres, since 10 Mar 2026")
+    replaced = page.locator(".card", has_text="Background jobs go through Redis")
+    expect(replaced).to_contain_text(
+        "Replaced by a later fact: billing-api queues jobs in Postgres"
+    )
+    replaced.get_by_role("link", name="Its evidence").click()
+    expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
+
+    tab.open("search", q="what is my passport number", wing="billing")
+    expect(page.locator(".callout")).to_contain_text("Nothing matches this well")
+
+
+def test_an_exact_text_keeps_its_line_breaks(tab):
+    page = tab.open("search", match="exact")
+    two_lines = 'onerror="alert(4)">\n🦩🦩'
+    page.get_by_role("textbox").click()
+    tab.paste(two_lines)
+    page.keyboard.press("Enter")
+    expect(page.locator("mark")).to_have_text(two_lines)
+    expect(page.get_by_role("textbox")).to_have_value(two_lines)
+
+
+def test_copies_lead_to_each_of_them(tab):
+    tab.open("search", q=palace.COPIED_NOTE, wing="zoo")
+    tab.follow("2 copies")
+    assert sorted(tab.texts(".copies .place")) == ["zoo/pen-01", "zoo/pen-02"]
+    tab.open("diary", agent="keeper")
+    tab.follow("2 copies")
+    assert tab.texts(".copies .stored") == [palace.REPLAYED_ENTRY] * 2
+
+
+def test_a_date_with_no_time_stays_that_date_west_of_utc(tab):
+    tab.open("search", source_file="daily/2026-03-14.md")
+    assert tab.texts(".card time") == ["14 Mar 2026"]
+    tab.follow("third this month")
+    assert tab.properties()["Written"] == "14 Mar 2026"
 
 
 def test_what_a_stock_hub_cannot_do_is_said_where_it_matters(browser, stock):
@@ -97,14 +160,40 @@ def test_a_drawer_with_its_origin_its_neighbours_and_its_ref(tab):
     assert tab.texts(".callout") == [] and tab.calls("source") == []
     page.get_by_role("button", name="Copy ref").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()") == REDIS_REF
+    assert page.evaluate("navigator.clipboard.readText()") == PINNED_REF
 
     tab.press("Read around it")
     page.reload()
     expect(page.locator(".thread > li")).to_have_count(3)
     expect(page.locator(".thread [aria-current]")).to_contain_text(REDIS_NOTE)
+    title = page.title()
     tab.follow("Part 1")
-    expect(page.locator(".callout")).to_contain_text("1 fact that cites it has ended")
+    assert page.title() != title and "Background jobs" in page.title()
+    assert tab.texts(".ended p") == [
+        "Ended: billing-api queues jobs in Redis, 1 Jun 2025 to 9 Mar 2026. ",
+        "Replaced by: billing-api queues jobs in Postgres, since 10 Mar 2026. Its evidence",
+    ]
+    assert tab.texts(".ended .quote") == [REDIS_NOTE]
+
+
+def test_a_result_copies_a_pinned_ref_and_a_stale_pin_is_told(tab):
+    page = tab.open("search", q="failover lost", match="exact")
+    tab.press("Copy ref")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == PINNED_REF
+    tab.open("drawer", ref=f"{REDIS_REF}@00000000")
+    expect(page.locator(".callout")).to_contain_text("not the text that was cited")
+
+
+def test_reading_around_a_hit_marks_it_and_repeats_nothing(tab):
+    file = (CONTENT / "project/design/invoicing.md").read_text()
+    hit = " ".join(file.split()[-4:])
+    tab.open("search", q=hit, match="exact")
+    tab.follow(hit)
+    tab.press("Read around it")
+    parts = tab.texts(".thread .stored")
+    assert len(parts) > 1 and "".join("".join(parts).split()) == "".join(file.split())
+    assert tab.texts(".thread [aria-current] mark") == [hit]
 
 
 def test_a_conversation_has_its_own_date_and_reads_in_order(tab):
@@ -123,15 +212,29 @@ def test_a_withheld_neighbour_leaves_a_gap(tab):
     expect(page.locator(".callout")).to_contain_text(re.compile("withheld", re.IGNORECASE))
 
 
-def test_a_ref_opens_however_it_is_given(tab):
-    page = tab.open("search")
-    tab.paste(f" `{REDIS_REF}`.\n")
-    expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
-    tab.open("diary")
-    tab.paste(REDIS_REF)
+def test_a_ref_opens_however_it_is_written(tab):
+    bare_id = REDIS_REF.rpartition("/")[2]
+    page = tab.open("drawer")
+    for written in [
+        f" `{REDIS_REF}`.\n",
+        f"ref: {PINNED_REF}",
+        f"- **{REDIS_REF}**: why we dropped it",
+        f"_{PINNED_REF}_",
+        json.dumps({"ref": REDIS_REF, "text": "…"}).replace("/", "\\/"),
+        "### " + REDIS_REF.replace("_", "\\_"),
+        f"[the note]({REDIS_REF})",
+        f"Is it in {REDIS_REF}?",
+        f"{tab.url}/ui/#/drawer?{urlencode({'ref': PINNED_REF, 'read': 'all'})}",
+        f"(see {bare_id}),",
+    ]:
+        tab.visit("drawer")
+        tab.paste(written)
+        expect(page).to_have_url(re.compile(f"ref=.*{bare_id}(%40{PINNED_REF[-8:]})?$"))
+    tab.open("search")
+    tab.paste(f"**{PINNED_REF}**")
     expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
     tab.open("search")
-    page.keyboard.type(REDIS_REF.rpartition("/")[2] + "\n")
+    tab.search(f"ref:{bare_id}")
     expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
 
 
@@ -151,54 +254,6 @@ def test_what_is_not_there_says_so(tab):
     ]:
         page = tab.open(screen, **parameters)
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
-
-
-def test_browse_from_the_plan_through_a_tunnel(tab):
-    page = tab.open("browse")
-    archive, billing = (page.locator(".plan-wing").nth(at).bounding_box() for at in (0, 1))
-    counts = [int(count) for count in tab.texts(".wings a > span")[:2]]
-    areas = [box["width"] * box["height"] for box in (archive, billing)]
-    assert areas[0] / areas[1] == pytest.approx(counts[0] / counts[1], rel=0.1)
-
-    page.locator(".plan-room").get_by_text("design").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("billing/design")
-    expect(page.locator(".card").first).to_contain_text("invoicing.md")
-    expect(page.locator(".tunnels")).to_contain_text("Both read the plans table")
-    tab.follow("Pricing pages are built statically")
-    expect(page.get_by_role("heading", level=1)).to_have_text("website/decisions")
-    expect(page.locator(".whole")).to_contain_text("Pricing pages")
-
-
-def test_diaries_newest_first(tab):
-    page = tab.open("diary")
-    page.get_by_role("link", name="pi", exact=True).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("The diary of pi")
-    expect(page.locator(".card h3")).to_have_text(["handoff", "queue migration"])
-
-
-def test_an_entity_its_bars_its_evidence_and_a_walk(tab):
-    page = tab.open("facts")
-    page.get_by_label("Entity", exact=True).fill("Billing-API")
-    tab.press("Look up")
-    assert sorted(tab.texts(".incoming .node bdi")) == ["Marta", "website"]
-    assert tab.texts(".outgoing .node bdi") == ["Postgres", "Redis"]
-    expect(page.locator(".arrows > path")).to_have_count(4)
-
-    ended, current = (page.locator(".fact", has_text=name) for name in ("Redis", "in Postgres"))
-    expect(ended).to_contain_text("Ended1 Jun 2025 to 9 Mar 2026")
-    expect(current).to_contain_text("Currentsince 10 Mar 2026")
-    before, after = (fact.locator(".bar").bounding_box() for fact in (ended, current))
-    assert before["x"] + before["width"] == pytest.approx(after["x"], abs=1)
-    ended.click()
-    expect(ended.locator(".card")).to_contain_text("Background jobs go through Redis")
-
-    tab.follow("2 steps")
-    assert tab.texts(".outgoing li li .node bdi") == ["db-1"]
-    tab.follow("Now")
-    assert "Redis" not in tab.texts(".node bdi")
-    tab.follow("db-1")
-    assert tab.texts(".centre") == ["db-1"]
-    assert tab.texts(".incoming .node bdi") == ["Postgres", "billing-api"]
 
 
 def test_html_in_texts_and_names_stays_text(tab):
@@ -237,7 +292,9 @@ def test_by_keyboard_alone_and_back_to_the_same_place(tab):
     expect(page.get_by_label("Exact text")).to_be_focused()
     page.get_by_role("button", name="Show more").press("Enter")
     expect(page.locator(".card")).to_have_count(40)
-    page.keyboard.type("j" * 26 + "k")
+    expect(page.locator(".card .stored").nth(20)).to_be_focused()
+    expect(page.locator(".card .stored").nth(20)).to_be_in_viewport()
+    page.keyboard.type("jjjjjk")
     chosen = page.locator(".card .stored").nth(24)
     expect(chosen).to_be_focused()
     text, scroll = chosen.text_content(), page.evaluate("scrollY")
@@ -247,16 +304,4 @@ def test_by_keyboard_alone_and_back_to_the_same_place(tab):
     page.go_back()
     expect(chosen).to_be_focused()
     assert page.evaluate("scrollY") == scroll > 0
-    assert len(tab.calls("verbatim")) == 2 and len(tab.calls("status")) <= 2
-
-
-@pytest.mark.parametrize(("scheme", "options"), [("dark", PHONE), ("light", {})])
-def test_every_screen_fits_and_follows_the_colour_scheme(browser, served, scheme, options):
-    with Tab(browser, served.url, color_scheme=scheme, **options) as tab:
-        for screen, parameters in EVERY_SCREEN:
-            page = tab.open(screen, **parameters)
-            assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"], screen
-            assert tab.texts(".failure, .empty") == [], screen
-            expect(page.locator(".glance")).to_be_in_viewport(ratio=1)
-        ink = page.evaluate("getComputedStyle(document.body).color")
-        assert (int(re.search(r"\d+", ink)[0]) > 128) == (scheme == "dark")
+    assert len(tab.calls("verbatim")) == 2

@@ -1,16 +1,17 @@
 """Getting in, and what happens when the token, the hub or the gateway fails."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
-import pytest
 from jose import jwt
 from playwright.sync_api import expect
 
 from app.web.tokens import ALGORITHM, AUDIENCE
 from tests.deploy.proxies import PUBLIC, Caddy
 from tests.explorer.palace import REDIS_NOTE, REDIS_REF
-from tests.explorer.tab import Tab
-from tests.support.processes import TOKEN, Gateway, wait_until
+from tests.explorer.tab import TIME_ZONE, Tab
+from tests.support.processes import TOKEN, Gateway
 from tests.support.tokens import DEVICE_SECRET
 
 
@@ -96,7 +97,7 @@ def test_a_screen_shows_that_it_is_loading_and_leaving_it_hangs_up(tab):
         tab.follow("Facts")
     page.unroute("**/v1/drawers?*")
     page.go_back()
-    expect(page.locator(".card")).to_have_count(2)
+    expect(page.locator(".card")).to_have_count(30)
 
 
 def test_under_a_prefix_behind_caddy(browser, hub, tmp_path):
@@ -118,31 +119,51 @@ def test_under_a_prefix_behind_caddy(browser, hub, tmp_path):
     assert "failover" not in caddy.output()
 
 
-@pytest.fixture
-def stopped_hub(hub, served):
+@contextmanager
+def stopped(hub):
     hub.stop()
-    yield hub
-    if hub.process.poll() is not None:
+    try:
+        yield
+    finally:
         hub.start()
 
 
-def test_every_screen_says_that_the_hub_is_stopped_and_recovers(tab, served, stopped_hub):
+def test_status_follows_the_palace_as_it_is_written(tab, hub):
+    page = tab.open("status")
+    before = tab.properties()
+    assert before["Wings"] == "2,008" and before["Facts"] == "10,020"
+    drawer_id = hub.add("zoo", "pen-29", "A new arrival.")
+    drawers = int(before["Drawers"].replace(",", ""))
+    expect(page.locator("dd", has_text=f"{drawers + 1:,}")).to_be_visible()
+    written = datetime.strptime(tab.properties()["Last write"], "%d %b %Y, %H:%M")
+    assert datetime.now(UTC) - written.replace(tzinfo=ZoneInfo(TIME_ZONE)) < timedelta(minutes=3)
+    hub.write("delete_drawer", drawer_id=drawer_id)
+
+
+def test_every_screen_says_that_the_hub_is_stopped_and_recovers(hub, tab):
+    page = tab.open("status")
+    expect(page.get_by_text("Every kind of read works")).to_be_visible()
+    with stopped(hub):
+        expect(page.get_by_role("alert")).to_contain_text("The hub is not answering")
+        assert "Every kind of read works" not in page.inner_text("main")
+        assert "GATEWAY_" not in page.inner_text("main")
+        visit_every_screen_in_an_outage(tab)
+    expect(page.locator(".glance")).to_contain_text("Hub is ready")
+    tab.press("Try again")
+    expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
+
+
+def visit_every_screen_in_an_outage(tab):
     for screen, parameters in [
         ("search", {"q": "redis"}),
         ("browse", {}),
         ("browse", {"wing": "billing"}),
+        ("trends", {"q": "redis"}),
         ("diary", {}),
         ("facts", {}),
         ("entity", {"name": "billing-api"}),
-        ("status", {}),
         ("drawer", {"ref": REDIS_REF}),
     ]:
         page = tab.open(screen, **parameters)
         expect(page.get_by_role("alert")).to_contain_text("The hub is not answering")
-        expect(page.locator(".glance")).to_have_text("Hub is down")
-
-    stopped_hub.start()
-    wait_until(lambda: served.get("recall", ref=REDIS_REF).is_success, "the hub")
-    tab.press("Try again")
-    expect(page.locator(".whole")).to_have_text(REDIS_NOTE)
-    expect(page.locator(".glance")).to_contain_text("All wings")
+        expect(page.locator(".glance")).to_contain_text("Hub is down")

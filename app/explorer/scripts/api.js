@@ -37,15 +37,26 @@ export function cancelPending() {
  */
 export async function ask(mode, query = {}) {
   try {
-    const envelope = await request(mode, query, token() ?? "", pending.signal);
-    const [cause] = envelope.notices;
-    if (envelope.status === "unavailable" && cause) throw new Failure(cause.code, cause.message);
+    const envelope = await askQuietly(mode, query);
     observer.onOutcome(null);
     return envelope;
   } catch (error) {
     if (error instanceof Failure) observer.onOutcome(error);
     throw error;
   }
+}
+
+/**
+ * The same for a read on the side, whose failure should not change what is said of the hub.
+ * @template {keyof Results} Mode
+ * @param {Mode} mode
+ * @param {Query} query
+ */
+export async function askQuietly(mode, query = {}) {
+  const envelope = await request(mode, query, token() ?? "", pending.signal);
+  const [cause] = envelope.notices;
+  if (envelope.status === "unavailable" && cause) throw new Failure(cause.code, cause.message);
+  return envelope;
 }
 
 /**
@@ -66,16 +77,27 @@ export async function request(mode, query, bearer, signal = null) {
   signal?.throwIfAborted();
   if (response?.ok && body) return body;
   if (body?.code && body.detail) throw new Failure(body.code, body.detail);
-  const cause = response ? `The answer was HTTP ${response.status}, and not the gateway's.` : "";
-  throw new Failure("unreachable", `${cause} Check your connection, and that the gateway runs.`);
+  const cause = `The answer was HTTP ${response?.status}, and not the gateway's.`;
+  throw new Failure(
+    "unreachable",
+    response ? cause : "There was no answer. Is the gateway running?",
+  );
 }
 
-export async function everyWing() {
-  let page = await ask("wings");
-  let wings = page.results;
-  while (page.next_cursor) {
-    page = await ask("wings", { cursor: page.next_cursor });
-    wings = wings.concat(page.results);
+/**
+ * All the pages of an answer, as one.
+ * @template {keyof Results} Mode
+ * @param {Mode} mode
+ * @param {Query} query
+ */
+export async function everyPage(mode, query, askOne = ask) {
+  const all = await askOne(mode, query);
+  while (all.next_cursor) {
+    const page = await askOne(mode, { ...query, cursor: all.next_cursor });
+    all.results.push(...page.results);
+    all.notices.push(...page.notices);
+    all.complete &&= page.complete;
+    all.next_cursor = page.next_cursor;
   }
-  return { ...page, results: wings };
+  return all;
 }

@@ -45,6 +45,23 @@ export function append(parent, child) {
 }
 
 /**
+ * Moves the focus to the start of what has just been added, and leaves the page where it is.
+ * @param {Maybe<Element>} added
+ */
+export function continueAt(added) {
+  const stop = added?.matches("a, [data-stop]") ? added : added?.querySelector("[data-stop]");
+  const target = stop ?? added?.querySelector("a") ?? added;
+  if (!(target instanceof HTMLElement)) return;
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
+/** Whether the style sheets lay the page out for a phone. */
+export function isNarrow() {
+  return matchMedia("(width < 46rem)").matches;
+}
+
+/**
  * @template {HTMLElement | SVGElement} Target
  * @param {Target} element
  * @param {Attributes} attributes

@@ -5,6 +5,12 @@ export const DAY_MS = 86_400_000;
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const UTC_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const UTC_MOMENT = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "short",
+  timeZone: "UTC",
+});
+const PERCENT = new Intl.NumberFormat(undefined, { style: "percent", maximumSignificantDigits: 2 });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
 /**
@@ -13,6 +19,20 @@ const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
  */
 export function counted(count, one, several = `${one}s`) {
   return `${count.toLocaleString()} ${count === 1 ? one : several}`;
+}
+
+/** @param {number} share */
+export function percent(share) {
+  return PERCENT.format(share);
+}
+
+/**
+ * The gateway gives a note that has only a date as midnight in its own zone. This makes it a bare
+ * date again.
+ * @param {string} stamp
+ */
+export function withoutMidnight(stamp) {
+  return stamp.replace(/T00:00:00(Z|[+-][\d:]+)?$/, "");
 }
 
 /**
@@ -31,13 +51,19 @@ export function moment(stamp) {
   return stamp.includes("T") && !Number.isNaN(time) ? MOMENT.format(time) : day(stamp);
 }
 
+/** @param {string} stamp */
+export function inUtc(stamp) {
+  const time = Date.parse(stamp);
+  return stamp.includes("T") && !Number.isNaN(time) ? `${UTC_MOMENT.format(time)} UTC` : day(stamp);
+}
+
 /**
- * "3 hours ago" for the last week, and the day for anything else.
+ * "3 hours ago" for a time in the last week, and the day for anything else.
  * @param {string} stamp
  */
 export function ago(stamp) {
   const minutes = Math.floor((Date.now() - Date.parse(stamp)) / 60_000);
-  if (!(minutes >= 0 && minutes < 7 * 24 * 60)) return day(stamp);
+  if (!(stamp.includes("T") && minutes >= 0 && minutes < 7 * 24 * 60)) return day(stamp);
   if (minutes === 0) return "just now";
   if (minutes < 60) return RELATIVE.format(-minutes, "minute");
   if (minutes < 48 * 60) return RELATIVE.format(-Math.floor(minutes / 60), "hour");

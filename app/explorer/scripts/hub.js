@@ -1,22 +1,12 @@
-// What is known of the hub and of the caller's limits. /v1/status makes trial reads of the palace,
-// so it is asked when there is a reason to, and on a timer only while something is wrong.
+// What is known of the hub and of the caller's limits. It is kept current while the tab is in view.
 
 import { Failure, observer, request } from "./api.js";
 import { token } from "./session.js";
+import { OUTAGES } from "./wording.js";
 
-const STALE_AFTER_MS = 60_000;
-const RETRY_MS = 15_000;
-
-/** The failures that say something about the hub or the gateway, and not about one request. */
-const OUTAGES = new Map([
-  ["hub_busy", "Hub is writing"],
-  ["hub_unavailable", "Hub is down"],
-  ["hub_timeout", "Hub is slow"],
-  ["hub_error", "Hub is failing"],
-  ["hub_incompatible", "Hub does not fit"],
-  ["overloaded", "Overloaded"],
-  ["unreachable", "No gateway"],
-]);
+// /v1/status makes trial reads of the palace, so it is asked less often while all is well.
+const REFRESH_MS = 15_000;
+const RETRY_MS = 5000;
 
 export const hub = {
   /** The last status, which is kept through an outage. @type {Status | null} */
@@ -29,7 +19,7 @@ export const hub = {
 };
 
 let checkedAt = 0;
-let retryTimer = 0;
+let timer = 0;
 let lastRequestFailed = false;
 
 /**
@@ -59,7 +49,8 @@ export async function refreshStatus() {
 }
 
 export function refreshStatusIfStale() {
-  if (!document.hidden && Date.now() - checkedAt > STALE_AFTER_MS) refreshStatus();
+  const isStale = hub.outage || Date.now() - checkedAt > REFRESH_MS;
+  if (!document.hidden && isStale) refreshStatus();
 }
 
 /**
@@ -91,7 +82,7 @@ export function forgetStatus() {
 export function health() {
   if (hub.outage) {
     const tone = hub.outage.code === "hub_busy" ? "wait" : "bad";
-    return { tone, label: OUTAGES.get(hub.outage.code) ?? "Hub is failing" };
+    return { tone, label: OUTAGES.get(hub.outage.code)?.label ?? "Hub is failing" };
   }
   if (!hub.status) return { tone: "wait", label: "Checking…" };
   const { healthy, problems, busy, index } = hub.status.hub;
@@ -102,9 +93,8 @@ export function health() {
 }
 
 function changed() {
-  clearTimeout(retryTimer);
-  if (health().tone !== "good") {
-    retryTimer = setTimeout(() => document.hidden || refreshStatus(), RETRY_MS);
-  }
+  clearTimeout(timer);
+  const pause = health().tone === "good" ? REFRESH_MS : RETRY_MS;
+  timer = setTimeout(() => document.hidden || refreshStatus(), pause);
   hub.onChange();
 }

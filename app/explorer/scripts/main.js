@@ -8,6 +8,7 @@ import { forgetScreens, showScreen } from "./router.js";
 import { signInPage } from "./screens/sign-in.js";
 import { forgetToken, token } from "./session.js";
 import { onKey, onPaste } from "./shortcuts.js";
+import { forPeople } from "./wording.js";
 
 const main = h("main", { tabindex: -1 });
 const header = masthead({ onSkip: () => main.focus(), onSignOut: () => signOut(null) });
@@ -37,7 +38,7 @@ function signOut(reason) {
 
 hub.onChange = header.update;
 observer.onOutcome = (failure) => {
-  if (failure?.code === "unauthorized") signOut(failure.message);
+  if (failure?.code === "unauthorized") signOut(forPeople(failure.message));
   else noteOutcome(failure);
 };
 

@@ -44,9 +44,9 @@ export function wordsPattern(question) {
 }
 
 /** @param {string[]} texts */
-export function literalPattern(texts) {
+export function literalPattern(texts, flags = "gu") {
   const longestFirst = texts.filter(Boolean).sort((a, b) => b.length - a.length);
-  return anyOf(longestFirst.map(escaped), "gu");
+  return anyOf(longestFirst.map(escaped), flags);
 }
 
 /**

@@ -12,14 +12,16 @@ import { entityScreen } from "./screens/entity.js";
 import { factsScreen } from "./screens/facts.js";
 import { searchScreen } from "./screens/search.js";
 import { statusScreen } from "./screens/status.js";
+import { trendsScreen } from "./screens/trends.js";
 
 const MAX_VISITS_KEPT = 8;
 
-/** @type {Map<string, (parameters: URLSearchParams) => View>} */
+/** @type {Map<string, (parameters: URLSearchParams, rename: (title: string) => void) => View>} */
 const SCREENS = new Map([
   ["search", searchScreen],
   ["drawer", drawerScreen],
   ["browse", browseScreen],
+  ["trends", trendsScreen],
   ["diary", diaryScreen],
   ["facts", factsScreen],
   ["entity", entityScreen],
@@ -47,17 +49,46 @@ export function showScreen(main) {
   const visit = kept.find(({ key }) => key === history.state) ?? newVisit();
   kept = kept.filter((other) => other !== visit);
   showing = visit;
-  document.title = `${visit.title} · Explorer`;
+  showTitle(visit);
   fill(main, visit.element);
   scrollTo(0, visit.scroll);
-  // A control that changes the address is built again, and keeps the focus by its id.
-  const focus = [
-    visit.focus,
-    focusedId && document.getElementById(focusedId),
-    main.querySelector("[data-autofocus]"),
-    main,
-  ].find((element) => element && main.contains(element) && element.checkVisibility());
+  if (!restoreFocus(main, visit.focus, focusedId)) {
+    const first = main.querySelector("[data-autofocus]");
+    (first instanceof HTMLElement ? first : main).focus({ preventScroll: true });
+    if (focusedId) restoreFocusOnceLoaded(main, visit, focusedId);
+  }
+}
+
+/**
+ * A control that changes the address is built again, and keeps the focus by its id.
+ * @param {HTMLElement} main
+ * @param {Element | null} left What had the focus when this screen was left.
+ * @param {string | undefined} id
+ */
+function restoreFocus(main, left, id) {
+  const focus = [left, id && document.getElementById(id)].find(
+    (element) => element && main.contains(element) && element.checkVisibility(),
+  );
   if (focus instanceof HTMLElement) focus.focus({ preventScroll: true });
+  return Boolean(focus);
+}
+
+/**
+ * Some controls, such as a wing's rooms, are built only when the screen's data has come.
+ * @param {HTMLElement} main
+ * @param {Visit} visit
+ * @param {string} id
+ */
+function restoreFocusOnceLoaded(main, visit, id) {
+  const observer = new MutationObserver(() => {
+    if (document.activeElement !== main || restoreFocus(main, null, id)) observer.disconnect();
+  });
+  observer.observe(visit.element, { childList: true, subtree: true });
+}
+
+/** @param {Visit} visit */
+function showTitle({ title }) {
+  document.title = `${title} · Explorer`;
 }
 
 /** Drops all that was read with the token. */
@@ -81,8 +112,18 @@ function newVisit() {
   const key = String(Math.random());
   history.replaceState(key, "");
   const { screen, parameters } = currentAddress();
-  const { title, content } = (SCREENS.get(screen) ?? unknownScreen)(parameters);
-  return { key, title, element: h("div", { class: "screen" }, content), scroll: 0, focus: null };
+  const visit = { key, title: "", element: h("div", { class: "screen" }), scroll: 0, focus: null };
+
+  /** @param {string} title */
+  function rename(title) {
+    visit.title = title;
+    if (showing === visit) showTitle(visit);
+  }
+
+  const { title, content } = (SCREENS.get(screen) ?? unknownScreen)(parameters, rename);
+  rename(title);
+  fill(visit.element, content);
+  return visit;
 }
 
 /** @returns {View} */

@@ -1,7 +1,7 @@
 // Keys that work on every screen, and pasting a ref to open it.
 
 import { addressOf, go } from "./address.js";
-import { asRef } from "./refs.js";
+import { refIn } from "./refs.js";
 
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
@@ -15,8 +15,8 @@ export function onKey(event) {
 
 /** @param {ClipboardEvent} event */
 export function onPaste(event) {
-  const ref = asRef(event.clipboardData?.getData("text") ?? "");
-  const inSearchBox = event.target === document.getElementById("q");
+  const ref = refIn(event.clipboardData?.getData("text") ?? "");
+  const inSearchBox = event.target instanceof Element && event.target.matches("[data-opens-refs]");
   if (ref && (inSearchBox || !isField(event.target))) {
     event.preventDefault();
     go(addressOf("drawer", { ref }));
@@ -25,14 +25,14 @@ export function onPaste(event) {
 
 /** @param {EventTarget | null} target */
 function isField(target) {
-  return target instanceof Element && target.matches("select, input:not([type=radio])");
+  return target instanceof Element && target.matches("select, textarea, input:not([type=radio])");
 }
 
 function focusSearch() {
   if (!document.getElementById("q")) go(addressOf("search"));
   const box = document.getElementById("q");
   box?.focus();
-  if (box instanceof HTMLInputElement) box.select();
+  if (box instanceof HTMLTextAreaElement) box.select();
 }
 
 /** @param {1 | -1} direction */

@@ -3,7 +3,10 @@
 
 type Maybe<T> = T | null | undefined;
 
+type Clock = "authored" | "filed" | "modified";
+
 interface Source {
+  wing?: Maybe<string>;
   file?: Maybe<string>;
   short_path?: Maybe<string>;
   line_start?: Maybe<number>;
@@ -34,23 +37,42 @@ interface Drawer {
   text?: Maybe<string>;
   excerpt?: Maybe<Excerpt>;
   sha256?: string;
+  pin?: string;
   spans?: Maybe<Span[]>;
   copies?: number;
   cited_by?: Maybe<Partial<Record<FactState, number>>>;
+  superseded_by?: Maybe<Successor>;
+  later?: Maybe<{ ref: string; authored_at: string }>;
+  stands_for?: Maybe<number>;
   source?: Source;
 }
 
-interface Fact {
+interface Statement {
   subject: string;
   predicate: string;
   object: string;
   valid_from?: Maybe<string>;
   valid_to?: Maybe<string>;
   state: FactState;
+}
+
+interface Successor extends Statement {
+  ref?: Maybe<string>;
+}
+
+interface Fact extends Statement {
+  superseded_by?: Maybe<Successor>;
   confidence?: Maybe<number>;
   source_file?: Maybe<string>;
   hops?: Maybe<number>;
   evidence?: Maybe<Drawer>;
+}
+
+interface Bucket {
+  key: Record<string, Maybe<string>>;
+  matches: number;
+  total: number;
+  example?: Maybe<string>;
 }
 
 interface Wing {
@@ -101,7 +123,8 @@ interface Results {
   recall: Drawer;
   source: Drawer;
   drawers: Drawer;
-  diary: Drawer;
+  sample: Drawer;
+  count: Bucket;
   entity: Fact;
   temporal: Fact;
   wings: Wing;
@@ -127,6 +150,7 @@ interface Envelope<Result> {
   results: Result[];
   next_cursor?: Maybe<string>;
   notices: Notice[];
+  facts?: Fact[];
   provenance: Provenance;
 }
 

@@ -4,10 +4,12 @@ import { addressOf } from "../address.js";
 import { append, h } from "../dom.js";
 import { counted } from "../format.js";
 import { spansOf, spansWithin } from "../marks.js";
-import { placeOf } from "../refs.js";
+import { pinnedRef, placeOf } from "../refs.js";
+import { copyButton } from "./copy.js";
 import { icon } from "./icons.js";
-import { authorOf, citationBadges, fileOf, placeLinks, timeLabel } from "./labels.js";
+import { authorOf, citationBadges, fileOf, placeLinks, timeLabel, timeOf } from "./labels.js";
 import { paged } from "./paging.js";
+import { factLine, sequels } from "./statements.js";
 import { excerptOf, marked } from "./text.js";
 
 const MOST_SHOWN = 2000;
@@ -15,31 +17,37 @@ const LONGEST_MARK_IN_ADDRESS = 200;
 
 /**
  * @param {Drawer} drawer
- * @param {Maybe<RegExp>} words What to mark, if the gateway gave no spans.
+ * @param {object} options
+ * @param {Maybe<RegExp>} [options.words] What to mark, if the gateway gave no spans.
+ * @param {Clock} [options.clock] The time to show, which is the one that the list is sorted by.
  */
-export function card(drawer, words = null) {
+export function card(drawer, { words, clock = "authored" } = {}) {
+  const ref = pinnedRef(drawer);
   const source = drawer.source ?? {};
   const excerpt = excerptOf(drawer, MOST_SHOWN);
   const spans = drawer.spans ? spansWithin(excerpt, drawer.spans) : spansOf(excerpt.text, words);
   const matches = spans.map(([start, end]) => excerpt.text.slice(start, end));
   const href = addressOf("drawer", {
-    ref: drawer.ref,
+    ref,
     mark: [...new Set(matches)].filter((match) => match.length <= LONGEST_MARK_IN_ADDRESS),
     at: excerpt.start || null,
   });
   const author = authorOf(source);
   const file = fileOf(source);
   const copies = drawer.copies ?? 1;
-  const edited = source.modified_at !== source.filed_at && timeLabel(source.modified_at, "edited ");
+  const wasEdited = source.modified_at && source.modified_at !== source.filed_at;
+  const prefixes = { authored: "", filed: "filed ", modified: wasEdited ? "edited " : "filed " };
   const cut = { "data-cut-start": excerpt.start > 0, "data-cut-end": excerpt.end < excerpt.length };
   return h(
     "article",
     { class: "card" },
+    !!drawer.stands_for &&
+      h("p", { class: "stands-for" }, `Typical of ${counted(drawer.stands_for, "drawer")}`),
     h(
       "header",
       {},
       placeLinks(placeOf(drawer.ref)),
-      timeLabel(source.authored_at ?? source.filed_at),
+      timeLabel(timeOf(source, clock), prefixes[clock]),
     ),
     source.topic && h("h3", {}, source.topic),
     h(
@@ -47,36 +55,58 @@ export function card(drawer, words = null) {
       { class: "stored", href, dir: "auto", "data-stop": true, ...cut },
       excerpt.text.trim() ? marked(excerpt.text, spans) : h("i", {}, "Only white space"),
     ),
+    sequels(drawer),
     h(
       "footer",
       {},
       author && h("span", {}, icon("person"), h("bdi", {}, author)),
       file && h("span", {}, icon("file"), h("bdi", {}, file)),
-      edited,
-      copies > 1 && h("span", {}, counted(copies, "copy", "copies")),
+      wasEdited && clock !== "modified" && timeLabel(source.modified_at, "edited "),
+      copies > 1 &&
+        h(
+          "a",
+          { href: addressOf("drawer", { ref, copies: "all" }) },
+          `${copies.toLocaleString()} copies`,
+        ),
       excerpt.end - excerpt.start < excerpt.length &&
         h("span", {}, counted(excerpt.length, "character")),
       citationBadges(drawer),
+      copyButton(ref),
     ),
   );
 }
 
 /**
- * @param {"semantic" | "verbatim" | "drawers"} mode
+ * @param {"semantic" | "verbatim" | "drawers" | "sample"} mode
  * @param {Query} query
  * @param {Child} whenEmpty
  * @param {Maybe<RegExp>} words
  */
 export function cardList(mode, query, whenEmpty, words = null) {
   const body = h("div", { class: "stack" });
+  const clock = /** @type {Clock} */ (query.clock);
   /** @param {Drawer} drawer */
-  const draw = (drawer) => card(drawer, words);
+  const draw = (drawer) => card(drawer, { words, clock });
   return paged({
     mode,
     query: { limit: 20, ...query, view: "preview" },
     noun: ["drawer"],
     body,
     show: (drawers) => append(body, drawers.map(draw)),
+    lead: ({ facts }) => !!facts?.length && namedFacts(facts),
     whenEmpty,
   });
+}
+
+/** @param {Fact[]} facts Current ones, about entities that the question names. */
+function namedFacts(facts) {
+  const lines = facts.map((fact) =>
+    h("li", {}, factLine(fact, fact.evidence && pinnedRef(fact.evidence))),
+  );
+  return h(
+    "section",
+    { class: "known" },
+    h("h2", { class: "eyebrow" }, "Facts that hold now"),
+    h("ul", {}, lines),
+  );
 }

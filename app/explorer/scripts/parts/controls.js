@@ -3,6 +3,9 @@
 import { addressWith, currentAddress } from "../address.js";
 import { h } from "../dom.js";
 
+const LONGEST_QUERY = 10_000;
+const AS_TYPED = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+
 /**
  * @param {string} label
  * @param {HTMLElement} control
@@ -18,8 +21,25 @@ export function field(label, control) {
  */
 export function input(name, attributes = {}) {
   const value = currentAddress().parameters.get(name);
-  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
-  return h("input", { id: name, name, value, ...plain, ...attributes });
+  return h("input", { id: name, name, value, ...AS_TYPED, ...attributes });
+}
+
+/**
+ * A box for a query. Unlike an input it keeps line breaks, which an exact search must have. Enter
+ * sends it, and Shift+Enter starts a new line.
+ * @param {string} name
+ * @param {Attributes} attributes
+ */
+export function textBox(name, attributes) {
+  const shape = { rows: 1, maxlength: LONGEST_QUERY, enterkeyhint: "search" };
+  const value = currentAddress().parameters.get(name);
+  const box = h("textarea", { id: name, name, ...AS_TYPED, ...shape, ...attributes }, value);
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    box.form?.requestSubmit();
+  });
+  return box;
 }
 
 /**
@@ -43,6 +63,23 @@ export function select(name, choices) {
     h("option", { value, selected: value === chosen }, label),
   );
   return h("select", { id: name, name }, options);
+}
+
+/**
+ * A row of choices. Within a form, choosing one sends the form.
+ * @param {string} label
+ * @param {string} name
+ * @param {Record<string, string>} choices Labels, by value.
+ */
+export function radios(label, name, choices) {
+  const chosen = currentAddress().parameters.get(name) ?? "";
+  const buttons = Object.entries(choices).map(([value, text]) => {
+    const id = `${name}-${value}`;
+    const radio = h("input", { type: "radio", id, name, value, checked: value === chosen });
+    radio.addEventListener("change", () => radio.form?.requestSubmit());
+    return h("label", {}, radio, text);
+  });
+  return h("div", { class: "switcher", role: "radiogroup", "aria-label": label }, buttons);
 }
 
 /**

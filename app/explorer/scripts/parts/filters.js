@@ -1,19 +1,30 @@
-// The filters of a search. Their names in the address are those of the /v1 routes, but for
-// `within`, which is a `since` that moves with the present.
+// The filters of a list or a count. In the address they have the names that the /v1 routes give
+// them. The exception is `within`, which is a `since` that moves with the present.
 
 import { addressWith } from "../address.js";
-import { everyWing } from "../api.js";
+import { commonest } from "../counts.js";
 import { fill, h } from "../dom.js";
 import { dateInput, field, input, select } from "./controls.js";
 import { icon } from "./icons.js";
 
-/** @type {{name: string, label: string, choices?: Record<string, string>, isDate?: true}[]} */
+/**
+ * @typedef {object} Filter
+ * @property {string} name
+ * @property {string} label
+ * @property {Record<string, string>} [choices]
+ * @property {string} [key] The key of /v1/count that lists values to suggest.
+ * @property {string} [example]
+ */
+
+/** @type {Record<string, string>} */
+const CLOCKS = { "": "When written", filed: "When filed", modified: "When last edited" };
+/** @type {Filter[]} */
 const FILTERS = [
-  { name: "wing", label: "Wing" },
-  { name: "room", label: "Room" },
-  { name: "by_agent", label: "Agent" },
-  { name: "by_device", label: "Device" },
-  { name: "source_file", label: "File" },
+  { name: "wing", label: "Wing", key: "wing" },
+  { name: "room", label: "Room", key: "room" },
+  { name: "by_agent", label: "Agent", key: "agent" },
+  { name: "by_device", label: "Device", key: "device" },
+  { name: "source_file", label: "File or folder", key: "file", example: "a.md, or daily/" },
   {
     name: "within",
     label: "Within",
@@ -25,42 +36,65 @@ const FILTERS = [
       "365d": "A year",
     },
   },
-  { name: "since", label: "Since", isDate: true },
-  { name: "before", label: "Before", isDate: true },
-  {
-    name: "clock",
-    label: "Dates mean",
-    choices: { "": "When filed", authored: "When written", modified: "When last edited" },
-  },
+  { name: "since", label: "Since" },
+  { name: "before", label: "Before" },
+  { name: "clock", label: "Dates mean", choices: CLOCKS },
+  { name: "order", label: "Order", choices: { "": "Newest first", oldest: "Oldest first" } },
   { name: "prefer", label: "Prefer", choices: { "": "The closest", recent: "Recent ones" } },
 ];
+const NAMES_SUGGESTED = 200;
+
+export const WITHIN_A_PLACE = [
+  "by_agent",
+  "by_device",
+  "source_file",
+  "within",
+  "since",
+  "before",
+  "clock",
+];
+export const SCOPE = ["wing", "room", ...WITHIN_A_PLACE];
 
 /**
- * The filters that an address sets, as every listing and search takes them.
+ * The filters that an address sets, as the routes take them. People think of a note by when it was
+ * written, so that is the page's clock unless another is chosen.
  * @param {URLSearchParams} parameters
+ * @param {string[]} names
  * @returns {Query}
  */
-export function filtersOf(parameters) {
-  const given = FILTERS.map(({ name }) => [name, parameters.get(name)?.trim()]);
-  const { within, prefer: _onlyByMeaning, ...filters } = Object.fromEntries(given);
-  return { ...filters, since: filters.since || within };
+export function filtersOf(parameters, names) {
+  const given = names.map((name) => [name, parameters.get(name)?.trim()]);
+  const { within, ...filters } = Object.fromEntries(given);
+  return { ...filters, since: filters.since || within, clock: filters.clock || "authored" };
+}
+
+/**
+ * How a listing with these filters is sorted, in words.
+ * @param {Query} filters
+ */
+export function orderOf({ order, clock }) {
+  const time = (CLOCKS[String(clock)] ?? CLOCKS[""])?.toLowerCase();
+  return `${order === "oldest" ? "Oldest" : "Newest"} first, by ${time}`;
 }
 
 /**
  * A button that opens the fields, and a chip that removes each filter in use.
  * @param {URLSearchParams} parameters
+ * @param {string[]} names
  */
-export function filterControls(parameters) {
-  const offered = FILTERS.filter(({ name }) => name !== "prefer" || !parameters.get("match"));
-  const fields = offered.map(({ name, label, choices, isDate }) => {
-    if (isDate) return field(label, dateInput(name, parameters.get(name)));
-    return field(label, choices ? select(name, choices) : input(name, { placeholder: "Any" }));
+export function filterControls(parameters, names) {
+  const offered = FILTERS.filter(({ name }) => names.includes(name));
+  const fields = offered.map(({ name, label, choices, key, example }) => {
+    if (choices) return field(label, select(name, choices));
+    if (!key) return field(label, dateInput(name, parameters.get(name)));
+    const box = input(name, { placeholder: example ?? "Any" });
+    return [field(label, box), suggestions(box, key, parameters)];
   });
   const apply = h("button", { class: "primary" }, "Apply");
   const panel = h("div", { class: "filters", hidden: true }, fields, apply);
   const toggle = h(
     "button",
-    { type: "button", "aria-expanded": "false" },
+    { id: "filters", type: "button", "aria-expanded": "false" },
     icon("filter"),
     "Filters",
   );
@@ -72,7 +106,6 @@ export function filterControls(parameters) {
   /** @param {string} name */
   const control = (name) => /** @type {HTMLInputElement} */ (panel.querySelector(`#${name}`));
   excludeEachOther(control("within"), control("since"));
-  panel.append(...suggestions(control("wing"), control("room")));
 
   const chips = offered.map(({ name, label, choices }) => {
     const value = parameters.get(name);
@@ -97,30 +130,24 @@ function excludeEachOther(one, other) {
 }
 
 /**
- * Names to choose from, fetched when one of the two fields is first used.
- * @param {HTMLInputElement} wingField
- * @param {HTMLInputElement} roomField
+ * Names to choose from within the chosen wing, fetched when the field is entered.
+ * @param {HTMLInputElement} box
+ * @param {string} key
+ * @param {URLSearchParams} parameters
  */
-function suggestions(wingField, roomField) {
-  const wingNames = h("datalist", { id: "wing-names" });
-  const roomNames = h("datalist", { id: "room-names" });
-  /** @param {string[]} names */
-  const options = (names) => [...new Set(names)].map((value) => h("option", { value }));
-  /** @type {Wing[] | undefined} */
-  let wings;
-
-  async function suggest() {
-    // The fields work without suggestions, and the search itself reports an outage.
-    wings ??= (await everyWing().catch(() => null))?.results;
-    const all = wings ?? [];
-    const chosen = all.filter(({ wing }) => !wingField.value || wing === wingField.value);
-    fill(wingNames, options(all.map(({ wing }) => wing)));
-    fill(roomNames, options(chosen.flatMap(({ rooms }) => rooms.map(({ room }) => room))));
-  }
-
-  wingField.setAttribute("list", wingNames.id);
-  roomField.setAttribute("list", roomNames.id);
-  wingField.addEventListener("focus", suggest);
-  roomField.addEventListener("focus", suggest);
-  return [wingNames, roomNames];
+function suggestions(box, key, parameters) {
+  const list = h("datalist", { id: `${box.id}-names` });
+  box.setAttribute("list", list.id);
+  box.addEventListener("focus", async () => {
+    const chosen = box.form?.querySelector("input#wing");
+    const wing = chosen instanceof HTMLInputElement ? chosen.value : parameters.get("wing");
+    const query = key === "wing" ? {} : { wing, limit: NAMES_SUGGESTED };
+    // The field works without suggestions, and the screen itself reports an outage.
+    const found = await commonest(key, query).catch(() => []);
+    fill(
+      list,
+      found.map(({ name }) => h("option", { value: name })),
+    );
+  });
+  return list;
 }

@@ -1,10 +1,11 @@
 // The palace from above: each wing and room has an area in proportion to what it holds.
 
 import { addressOf } from "../address.js";
-import { h } from "../dom.js";
+import { total } from "../counts.js";
+import { h, isNarrow } from "../dom.js";
 import { counted } from "../format.js";
 import { hueOf } from "./labels.js";
-import { largestFirst, total } from "./sizes.js";
+import { largestFirst } from "./sizes.js";
 
 export const WINGS_DRAWN = 12;
 const ROOMS_DRAWN = 10;
@@ -18,7 +19,7 @@ const BEST_SHAPE = 1.4;
  * @param {Wing[]} wings Largest first.
  */
 export function floorPlan(wings) {
-  const whole = { x: 0, y: 0, width: matchMedia("(width < 46rem)").matches ? 1 : 2.6, height: 1 };
+  const whole = { x: 0, y: 0, width: isNarrow() ? 1 : 2.6, height: 1 };
   const areas = divide(wings.slice(0, WINGS_DRAWN), whole).map(({ item: wing, box }) =>
     h(
       "div",

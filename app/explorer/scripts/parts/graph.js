@@ -1,120 +1,95 @@
-// The picture of an entity's neighbours. CSS places the names, and the arrows are drawn to fit.
+// The picture of an entity's neighbours.
 
-/** @import { Branches, Neighbour } from "./neighbours.js" */
+/** @import { Edge } from "./arrows.js" */
+/** @import { Entity } from "./neighbours.js" */
 
 import { addressWith } from "../address.js";
 import { fill, h, svg } from "../dom.js";
 import { spaced } from "../format.js";
-import { neighbourTree } from "./neighbours.js";
+import { arrows } from "./arrows.js";
+import { entityKey, neighbourTree } from "./neighbours.js";
+import { gradually } from "./paging.js";
 
 const STATE_SUFFIXES = { current: "", past: " (ended)", future: " (not yet)" };
-const FIRST_SHOWN = 6;
-const SHOWN_NEXT = 20;
-const GAP_PX = 3;
-const INDENT_PX = 14;
+const BRANCHES_AT_FIRST = 8;
 
 /**
  * @param {string} name
  * @param {Fact[]} facts
  */
-export function graph(name, facts, most = FIRST_SHOWN) {
-  /** @type {{parent: HTMLElement, child: HTMLElement, neighbour: Neighbour}[]} */
-  const edges = [];
+export function graph(name, facts) {
+  /** The entities that are drawn so far, by key. @type {Map<string, [Entity, HTMLElement]>} */
+  const drawn = new Map();
 
   /**
-   * @param {Branches} branches
-   * @param {HTMLElement} parent
+   * @param {Entity} entity
+   * @param {HTMLElement} element
+   */
+  function remembered(entity, element) {
+    drawn.set(entityKey(entity.name), [entity, element]);
+    return element;
+  }
+
+  /**
+   * @param {Entity[]} entities
    * @returns {Child}
    */
-  function list({ shown, leftOut }, parent) {
-    const items = shown.map((neighbour) => {
-      const child = node(neighbour);
-      edges.push({ parent, child, neighbour });
-      return h("li", {}, child, list(neighbour.beyond, child));
-    });
-    const more = `${leftOut.toLocaleString()} more`;
-    const rest = parent === centre ? h("button", { onclick: widen }, more) : h("small", {}, more);
-    return items.length > 0 && h("ul", {}, items, leftOut > 0 && h("li", {}, rest));
+  function branches(entities) {
+    /** @param {Entity} entity */
+    const item = (entity) => h("li", {}, remembered(entity, node(entity)), branches(entity.beyond));
+    const list = entities.length > 0 && gradually(h("ul"), entities, item, BRANCHES_AT_FIRST);
+    return list && h("div", { class: "branches" }, list);
   }
 
-  function widen() {
-    picture.parentElement?.focus({ preventScroll: true });
-    picture.replaceWith(graph(name, facts, most + SHOWN_NEXT));
+  /** @returns {Edge[]} */
+  function edges() {
+    return [...drawn.values()].flatMap(([entity, far]) =>
+      [entity.fact ?? [], entity.otherLinks].flat().flatMap((fact) => {
+        const pointsAway = entityKey(fact.object) === entityKey(entity.name);
+        const [, near] = drawn.get(entityKey(pointsAway ? fact.subject : fact.object)) ?? [];
+        const isBranch = fact === entity.fact;
+        return near && near !== far ? { near, far, state: fact.state, pointsAway, isBranch } : [];
+      }),
+    );
   }
 
-  const { incoming, outgoing } = neighbourTree(name, facts, most);
-  const centre = h("strong", { class: "node centre", title: name }, h("bdi", {}, name));
-  const arrows = svg("svg", { class: "arrows", "aria-hidden": "true" });
+  const tree = neighbourTree(name, facts);
+  const centre = h("strong", { class: "node centre" }, h("bdi", {}, name), otherLinks(tree));
+  const canvas = svg("svg", { class: "arrows", "aria-hidden": "true" });
   const picture = h(
     "div",
     { class: "graph" },
-    arrows,
-    h("div", { class: "incoming" }, list(incoming, centre)),
-    centre,
-    h("div", { class: "outgoing" }, list(outgoing, centre)),
+    canvas,
+    h("div", { class: "incoming" }, branches(tree.beyond.filter(({ isObject }) => !isObject))),
+    remembered(tree, centre),
+    h("div", { class: "outgoing" }, branches(tree.beyond.filter(({ isObject }) => isObject))),
   );
-  new ResizeObserver(() => {
-    const paths = edges.map(({ parent, child, neighbour: { fact, isObject } }) =>
-      svg("path", {
-        class: fact.state,
-        d: route(parent, child),
-        [isObject ? "marker-end" : "marker-start"]: "url(#arrowhead)",
-      }),
-    );
-    // Current facts come first in the tree, and where arrows overlap theirs should be on top.
-    fill(arrows, arrowhead(), paths.reverse());
-  }).observe(picture);
+  const observer = new ResizeObserver(() => fill(canvas, arrows(edges())));
+  for (const part of [picture, ...picture.querySelectorAll("ul")]) observer.observe(part);
   return picture;
 }
 
-/** @param {Neighbour} neighbour */
-function node({ name, fact, factCount }) {
-  const sentence = `${fact.subject} ${spaced(fact.predicate)} ${fact.object}`;
+/** @param {Entity} entity */
+function node(entity) {
+  const { name, fact } = entity;
   return h(
     "a",
-    { class: `node ${fact.state}`, href: addressWith({ name }), title: sentence },
-    h(
-      "small",
-      {},
-      spaced(fact.predicate),
-      STATE_SUFFIXES[fact.state],
-      factCount > 1 && ` +${factCount - 1}`,
-    ),
+    { class: `node ${fact?.state}`, href: addressWith({ name }) },
+    fact && h("small", {}, spaced(fact.predicate), STATE_SUFFIXES[fact.state]),
     h("bdi", {}, name),
+    otherLinks(entity),
   );
 }
 
 /**
- * A curve between names that stand side by side, or an elbow when they are stacked, as on a phone.
- * @param {HTMLElement} parent
- * @param {HTMLElement} child
+ * An arrow has no room for a label, so each link beside the tree is spelled out at its far end.
+ * @param {Entity} entity
  */
-function route(parent, child) {
-  const from = boxOf(parent);
-  const to = boxOf(child);
-  if (to.left > from.right || to.right < from.left) {
-    const [start, end] = to.left > from.right ? [from.right, to.left] : [from.left, to.right];
-    const half = (start + end) / 2;
-    return `M${start} ${from.middle}C${half} ${from.middle} ${half} ${to.middle} ${end} ${to.middle}`;
-  }
-  const x = from.left + INDENT_PX;
-  const [start, bend] = to.middle > from.middle ? [from.bottom, -10] : [from.top, 10];
-  return `M${x} ${start}V${to.middle + bend}Q${x} ${to.middle} ${x + 10} ${to.middle}H${to.left}`;
-}
-
-/** @param {HTMLElement} element */
-function boxOf({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) {
-  return {
-    left: offsetLeft - GAP_PX,
-    right: offsetLeft + offsetWidth + GAP_PX,
-    top: offsetTop - GAP_PX,
-    bottom: offsetTop + offsetHeight + GAP_PX,
-    middle: offsetTop + offsetHeight / 2,
-  };
-}
-
-function arrowhead() {
-  const size = { viewBox: "0 0 8 8", markerWidth: 5, markerHeight: 5, refX: 7, refY: 4 };
-  const attributes = { id: "arrowhead", orient: "auto-start-reverse", ...size };
-  return svg("marker", attributes, svg("polygon", { points: "0,0 8,4 0,8" }));
+function otherLinks({ name, otherLinks }) {
+  /** @param {string} end */
+  const named = (end) => (entityKey(end) === entityKey(name) ? "this" : h("bdi", {}, end));
+  return otherLinks.map(({ subject, predicate, object, state }) => {
+    const words = [named(subject), ` ${spaced(predicate)} `, named(object), STATE_SUFFIXES[state]];
+    return h("small", { class: "other-link" }, words);
+  });
 }

@@ -7,6 +7,7 @@ const PATHS = {
   filter: "M4 7h16M7 12h10M10 17h4",
   remove: "M7 7l10 10M17 7L7 17",
   plan: "M4 4h16v16H4zM13 4v16M13 11h7M4 14h9",
+  trends: "M4 20h16M7 16v-5M12 16V5M17 16V9",
   diary: "M6 3.5h13v17H6zM4 8h4M4 12h4M4 16h4M11.5 8H16",
   facts: "M4 6h8M9 12h11M6 18h9",
   drawer: "M4 5h16v14H4zM4 12h16M10.5 8.5h3M10.5 15.5h3",

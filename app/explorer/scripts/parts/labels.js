@@ -2,7 +2,7 @@
 
 import { addressOf } from "../address.js";
 import { h } from "../dom.js";
-import { ago, counted, moment } from "../format.js";
+import { ago, counted, moment, withoutMidnight } from "../format.js";
 import { icon } from "./icons.js";
 
 /**
@@ -35,6 +35,16 @@ export function authorOf(source) {
 /** @param {Source} source */
 export function fileOf(source) {
   return source.short_path ?? source.file;
+}
+
+/**
+ * A drawer's time by one clock. The smaller views leave out a time that equals the filing time.
+ * @param {Source} source
+ * @param {Clock} clock
+ */
+export function timeOf({ authored_at, modified_at, filed_at }, clock) {
+  const authored = authored_at && withoutMidnight(authored_at);
+  return { authored, modified: modified_at, filed: filed_at }[clock] ?? filed_at;
 }
 
 /** @param {Maybe<string>} stamp */

@@ -9,6 +9,7 @@ import { icon } from "./icons.js";
 const TABS = /** @type {const} */ ([
   { label: "Search", picture: "search", screens: ["search"] },
   { label: "Browse", picture: "plan", screens: ["browse"] },
+  { label: "Trends", picture: "trends", screens: ["trends"] },
   { label: "Diaries", picture: "diary", screens: ["diary"] },
   { label: "Facts", picture: "facts", screens: ["facts", "entity"] },
 ]);
@@ -21,12 +22,12 @@ export function masthead({ onSkip, onSignOut }) {
     screens,
     link: h("a", { href: `#/${screens[0]}` }, icon(picture), label),
   }));
-  const logo = h("img", { src: `${ROOT}/ui/icon.svg`, alt: "", width: 28, height: 28 });
+  const logo = h("img", { src: `${ROOT}/ui/icon.svg`, alt: "Explorer", width: 28, height: 28 });
   const element = h(
     "header",
     { class: "masthead" },
     h("button", { class: "skip", onclick: onSkip }, "Skip to the content"),
-    h("a", { class: "brand", href: "#/search", "aria-label": "Explorer" }, logo, name),
+    h("a", { class: "brand", href: "#/search" }, logo, name),
     h(
       "nav",
       { "aria-label": "Screens" },

@@ -1,17 +1,15 @@
-// Turns facts into a tree of who is linked to whom, for the picture of an entity.
+// Turns facts into a tree of who is linked to whom, for the picture of an entity. Links that a
+// tree has no place for, such as one between two neighbours, are kept beside it.
 
-const FURTHER_HOP_MOST = 3;
 const STATE_ORDER = ["current", "future", "past"];
 
 /**
- * @typedef {object} Neighbour
+ * @typedef {object} Entity
  * @property {string} name
- * @property {Fact} fact The most current of the facts that link it to its parent in the tree.
- * @property {number} factCount
+ * @property {Fact | null} fact What links it to its parent in the tree. The centre has none.
  * @property {boolean} isObject Whether that fact points from the parent to it.
- * @property {Branches} beyond
- *
- * @typedef {{shown: Neighbour[], leftOut: number}} Branches
+ * @property {Entity[]} beyond Its children, with current facts first.
+ * @property {Fact[]} otherLinks Its further facts with entities that come earlier in the tree.
  */
 
 /**
@@ -24,64 +22,46 @@ export function entityKey(name) {
 
 /**
  * Each entity appears once, as near to the centre as it can.
- * @param {string} centre
+ * @param {string} name The centre's.
  * @param {Fact[]} facts
- * @param {number} firstHopMost How many of the centre's own neighbours to take on each side.
  */
-export function neighbourTree(centre, facts, firstHopMost) {
-  const links = linksByEntity(facts);
-  const placed = new Set([entityKey(centre)]);
-
-  /** @param {string} name */
-  function claimNeighbours(name) {
-    const unplaced = [...(links.get(entityKey(name)) ?? [])].filter(([key]) => !placed.has(key));
-    for (const [key] of unplaced) placed.add(key);
-    return unplaced.map(([, neighbour]) => neighbour).sort((a, b) => byState(a.fact, b.fact));
-  }
-
-  const own = claimNeighbours(centre);
-  const subjects = own.filter(({ isObject }) => !isObject);
-  const objects = own.filter(({ isObject }) => isObject);
-  const incoming = pruned(subjects, firstHopMost);
-  const outgoing = pruned(objects, firstHopMost);
-  const queue = [...incoming.shown, ...outgoing.shown];
-  for (const neighbour of queue) {
-    neighbour.beyond = pruned(claimNeighbours(neighbour.name), FURTHER_HOP_MOST);
-    queue.push(...neighbour.beyond.shown);
-  }
-  return { incoming, outgoing };
-}
-
-/** @param {Fact[]} facts */
-function linksByEntity(facts) {
-  /** @type {Map<string, Map<string, Neighbour>>} */
-  const links = new Map();
-  for (const fact of facts.toSorted(byState)) {
-    for (const isObject of [true, false]) {
-      const [from, name] = isObject ? [fact.subject, fact.object] : [fact.object, fact.subject];
-      const known = links.get(entityKey(from)) ?? new Map();
-      const first = { name, fact, isObject, factCount: 0, beyond: pruned([], 0) };
-      const neighbour = known.get(entityKey(name)) ?? first;
-      neighbour.factCount++;
-      links.set(entityKey(from), known.set(entityKey(name), neighbour));
+export function neighbourTree(name, facts) {
+  const links = distinctLinks(facts);
+  const ends = links.flatMap((fact) => [
+    { from: fact.subject, name: fact.object, fact, isObject: true },
+    { from: fact.object, name: fact.subject, fact, isObject: false },
+  ]);
+  const endsByEntity = Map.groupBy(ends, ({ from }) => entityKey(from));
+  /** @type {Entity} */
+  const centre = { name, fact: null, isObject: false, beyond: [], otherLinks: [] };
+  const placed = new Map([[entityKey(name), centre]]);
+  const unused = new Set(links);
+  // The loop also reaches the entities that it adds, so the nearest are placed first.
+  for (const [key, parent] of placed) {
+    for (const { name, fact, isObject } of endsByEntity.get(key) ?? []) {
+      if (!unused.delete(fact)) continue;
+      const known = placed.get(entityKey(name));
+      if (known) {
+        known.otherLinks.push(fact);
+      } else {
+        const child = { name, fact, isObject, beyond: [], otherLinks: [] };
+        parent.beyond.push(child);
+        placed.set(entityKey(name), child);
+      }
     }
   }
-  return links;
+  return centre;
 }
 
 /**
- * @param {Fact} a
- * @param {Fact} b
+ * Keeps the most current of the facts that say the same for different dates.
+ * @param {Fact[]} facts
  */
-function byState(a, b) {
-  return STATE_ORDER.indexOf(a.state) - STATE_ORDER.indexOf(b.state);
-}
-
-/**
- * @param {Neighbour[]} neighbours
- * @param {number} most
- * @returns {Branches}
- */
-function pruned(neighbours, most) {
-  return { shown: neighbours.slice(0, most), leftOut: Math.max(0, neighbours.length - most) };
+function distinctLinks(facts) {
+  const rank = (/** @type {Fact} */ fact) => STATE_ORDER.indexOf(fact.state);
+  const alike = Map.groupBy(
+    facts.toSorted((a, b) => rank(a) - rank(b)),
+    ({ subject, predicate, object }) => [subject, predicate, object].map(entityKey).join("\n"),
+  );
+  return [...alike.values()].flatMap((same) => same.slice(0, 1));
 }

@@ -1,7 +1,7 @@
 // Long lists, shown a part at a time.
 
 import { ask } from "../api.js";
-import { append, fill, h } from "../dom.js";
+import { append, continueAt, fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { loadInto, notices } from "./states.js";
 
@@ -14,11 +14,22 @@ import { loadInto, notices } from "./states.js";
  * @param {[one: string, several?: string]} list.noun
  * @param {HTMLElement} list.body Holds the results. It is hidden until there are some.
  * @param {(added: Results[Mode][], all: Results[Mode][], hasMore: boolean) => void} list.show
- * @param {Child} list.whenEmpty
+ * @param {(first: Envelope<Results[Mode]>) => Child} [list.lead] What goes above the results.
+ * @param {Child | (() => Child)} list.whenEmpty
  * @param {number} [list.pagesAtOnce]
  * @param {boolean} [list.offersAll] Whether one button may fetch all the pages that are left.
  */
-export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 1, offersAll }) {
+export function paged({
+  mode,
+  query,
+  noun,
+  body,
+  show,
+  lead,
+  whenEmpty,
+  pagesAtOnce = 1,
+  offersAll,
+}) {
   /** @type {Envelope<Results[Mode]>[]} */
   const pages = [];
   const remarks = h("div", { class: "remarks" });
@@ -48,10 +59,16 @@ export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 
 
   function showFetched() {
     const all = pages.flatMap((page) => page.results);
-    fill(remarks, notices(...pages));
-    if (all.length === 0 && !hasMore()) return whenEmpty;
+    fill(remarks, notices(...pages), pages[0] && lead?.(pages[0]));
+    if (all.length === 0 && !hasMore())
+      return typeof whenEmpty === "function" ? whenEmpty() : whenEmpty;
     body.hidden = all.length === 0;
+    const earlier = new Set(body.querySelectorAll("[data-stop]"));
     show(all.slice(shown), all, hasMore());
+    if (foot.contains(document.activeElement)) {
+      const stops = Array.from(body.querySelectorAll("[data-stop]"));
+      continueAt(stops.find((stop) => !earlier.has(stop)));
+    }
     shown = all.length;
     return tally();
   }
@@ -79,19 +96,27 @@ export function paged({ mode, query, noun, body, show, whenEmpty, pagesAtOnce = 
  * @param {Item[]} items
  * @param {(item: Item) => Child} draw
  * @param {number} atFirst
+ * @param {(item: Item) => boolean} isChosen A chosen item is among the first, wherever it sorts.
  */
-export function gradually(list, items, draw, atFirst) {
-  let shown = 0;
+export function gradually(list, items, draw, atFirst, isChosen = () => false) {
+  const later = items.slice(atFirst);
+  const first = [...items.slice(0, atFirst), ...later.filter(isChosen)];
+  const left = later.filter((item) => !isChosen(item));
   const more = h("button", { class: "more", onclick: showMore });
 
-  function showMore() {
-    const end = 2 * shown || atFirst;
-    append(list, items.slice(shown, end).map(draw));
-    shown = end;
-    more.textContent = `Show more (${(items.length - shown).toLocaleString()} left)`;
-    more.hidden = shown >= items.length;
+  /** @param {Item[]} added */
+  function show(added) {
+    append(list, added.map(draw));
+    more.textContent = `Show more (${left.length.toLocaleString()} left)`;
+    more.hidden = left.length === 0;
   }
 
-  showMore();
+  function showMore() {
+    const shown = list.childElementCount;
+    show(left.splice(0, shown));
+    continueAt(list.children[shown]);
+  }
+
+  show(first);
   return [list, more];
 }

@@ -1,7 +1,7 @@
 // A drawer's whole text. A long one is fetched in pieces, and laid out only where it is in view.
 
 import { ask, Failure } from "../api.js";
-import { append, fill, h } from "../dom.js";
+import { append, continueAt, fill, h } from "../dom.js";
 import { spansOf } from "../marks.js";
 import { loadInto } from "./states.js";
 import { excerptOf, marked } from "./text.js";
@@ -36,6 +36,7 @@ export function reader(drawer, pattern) {
 
   /** @param {number} until */
   async function readOn(until) {
+    const lastBlock = text.childElementCount - 1;
     while (end < until) {
       const length = Math.min(until - end, LARGEST_PIECE);
       const [next] = (await ask("recall", { ref: drawer.ref, start: end, length })).results;
@@ -45,6 +46,7 @@ export function reader(drawer, pattern) {
       add(next.excerpt.text);
       end = next.excerpt.end;
     }
+    if (foot.contains(document.activeElement)) continueAt(text.children[lastBlock]);
     return progress();
   }
 

@@ -10,9 +10,9 @@ export function largestFirst(items) {
   return items.toSorted((a, b) => b.count - a.count);
 }
 
-/** @param {{count: number}[]} items */
-export function total(items) {
-  return items.reduce((sum, { count }) => sum + count, 0);
+export function piecesHint() {
+  const why = "This hub counts a long drawer once for each piece that it is stored in.";
+  return h("p", { class: "hint" }, why);
 }
 
 /**

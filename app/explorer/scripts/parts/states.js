@@ -1,23 +1,15 @@
 // What any part of a screen shows while it loads, when it is empty, and when it has failed.
 
+/** @import { Action } from "../wording.js" */
+
+import { go } from "../address.js";
 import { Failure } from "../api.js";
 import { fill, h } from "../dom.js";
+import { adviceOn, OUTAGES, REFUSALS } from "../wording.js";
 import { icon } from "./icons.js";
 
-const HEADINGS = new Map([
-  ["hub_unavailable", "The hub is not answering"],
-  ["hub_busy", "The hub is busy with a write"],
-  ["hub_timeout", "The hub took too long"],
-  ["overloaded", "The gateway has too much to do"],
-  ["unreachable", "The gateway cannot be reached"],
-]);
-// Asking again would give the same answer.
-const REFUSALS = new Map([
-  ["drawer_not_found", "There is no such drawer"],
-  ["withheld", "This drawer is withheld"],
-  ["invalid_request", "That cannot be asked"],
-  ["too_large", "That is too long to ask"],
-]);
+// A reader who missed these would take the wrong text for the right one.
+const GRAVE_NOTICES = new Set(["weak_match", "drawer_changed"]);
 
 /**
  * Fills `place` with what `work` gives. A failure is shown there, with a way to try again.
@@ -76,13 +68,16 @@ export function failure(error, retry) {
     error instanceof Failure
       ? error
       : { code: "", message: "The explorer has a fault. The browser's console has the details." };
+  const outage = OUTAGES.get(code);
+  const { text, actions } = adviceOn({ code, message });
   return h(
     "div",
     { class: "failure", role: "alert" },
     icon("warning"),
-    h("h2", {}, HEADINGS.get(code) ?? REFUSALS.get(code) ?? "That did not work"),
-    h("p", {}, message),
-    !REFUSALS.has(code) && h("button", { onclick: retry }, "Try again"),
+    h("h2", {}, outage?.heading ?? REFUSALS.get(code) ?? "That did not work"),
+    h("p", {}, outage?.advice ?? text),
+    REFUSALS.has(code) ? buttons(actions) : h("button", { onclick: retry }, "Try again"),
+    outage && h("details", {}, h("summary", {}, "For whoever runs it"), h("p", {}, message)),
   );
 }
 
@@ -91,17 +86,22 @@ export function failure(error, retry) {
  * @param {Envelope<unknown>[]} pages
  */
 export function notices(...pages) {
-  // `excerpted` tells a program how to read on. Here a cut text ends in "…" and links to the rest.
-  const forPeople = pages
-    .flatMap((page) => page.notices)
-    .filter(({ code }) => code !== "excerpted");
-  const messages = new Set(forPeople.map(({ message }) => message));
+  const advice = pages.flatMap((page) => page.notices).map(adviceOn);
+  const actionsByText = new Map(advice.map(({ text, actions }) => [text, actions]));
+  actionsByText.delete("");
   const incomplete = pages.some((page) => !page.complete);
-  if (messages.size === 0 && !incomplete) return null;
-  return callout(incomplete ? "warning" : "info", [
+  if (actionsByText.size === 0 && !incomplete) return null;
+  const isGrave = pages.some((page) => page.notices.some(({ code }) => GRAVE_NOTICES.has(code)));
+  return callout(incomplete || isGrave ? "warning" : "info", [
     incomplete && h("strong", {}, "This answer may be incomplete."),
-    Array.from(messages, (message) => h("p", {}, message)),
+    Array.from(actionsByText, ([text, actions]) => [h("p", {}, text), buttons(actions)]),
   ]);
+}
+
+/** @param {Action[]} actions */
+function buttons(actions) {
+  const each = actions.map(({ label, href }) => h("button", { onclick: () => go(href) }, label));
+  return each.length > 0 && h("div", { class: "actions" }, each);
 }
 
 /**

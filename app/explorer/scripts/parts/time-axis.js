@@ -6,34 +6,40 @@ const MOST_TICKS = 6;
 const SHORTEST_DAYS = 7;
 const MARGIN = 0.06;
 const DAYS_IN_MONTH = 30.44;
+// People write 9999 for "never" and 0001 for "always". Such dates would squeeze all the others.
+const FURTHEST_AHEAD_DAYS = 3653;
+const EARLIEST = Date.UTC(1000, 0) / DAY_MS;
 
 export function today() {
   return Date.now() / DAY_MS;
 }
 
 /**
- * An open end is null. As in MemPalace, an end date includes its day.
+ * An end that is open, or off the axis, is null. As in MemPalace, an end date includes its day.
  * @param {Fact} fact
  */
 export function lifetime({ valid_from, valid_to }) {
-  const from = inDays(valid_from);
-  const to = inDays(valid_to);
-  return { from, to: to !== null && !valid_to?.includes("T") ? to + 1 : to };
+  const [from, last] = [inDays(valid_from), inDays(valid_to)];
+  const to = last !== null && !valid_to?.includes("T") ? last + 1 : last;
+  const horizon = today() + FURTHEST_AHEAD_DAYS;
+  /** @param {number | null} time */
+  const onAxis = (time) => (time !== null && time >= EARLIEST && time <= horizon ? time : null);
+  const isOffAxis = (from ?? 0) > horizon || (to ?? 0) < EARLIEST;
+  return { from: onAxis(from), to: onAxis(to), isOffAxis };
 }
 
 /**
- * Reaches today if any fact does. A far future is cut off, or it would squeeze all the rest.
+ * Covers the facts' dates, and reaches today if any fact does.
  * @param {Fact[]} facts
  */
 export function extentOf(facts) {
   const now = today();
   const times = facts
-    .flatMap((fact) => [...Object.values(lifetime(fact)), fact.state === "past" ? null : now])
+    .flatMap((fact) => [lifetime(fact).from, lifetime(fact).to, fact.state === "past" ? null : now])
     .filter((time) => time !== null)
     .sort((a, b) => a - b);
-  const latest = times.at(-1) ?? now;
-  const first = Math.min(times[0] ?? now, Math.min(latest, now) - SHORTEST_DAYS);
-  const last = Math.min(latest, now + Math.max((now - first) / 2, 90));
+  const last = times.at(-1) ?? now;
+  const first = Math.min(times[0] ?? now, Math.min(last, now) - SHORTEST_DAYS);
   const margin = (last - first) * MARGIN;
   return { start: first - margin, length: last - first + 2 * margin };
 }
@@ -59,7 +65,7 @@ export function ticksOf({ start, length }) {
 }
 
 /** @param {Maybe<string>} stamp */
-function inDays(stamp) {
+export function inDays(stamp) {
   const time = Date.parse(stamp ?? "");
   return Number.isNaN(time) ? null : time / DAY_MS;
 }

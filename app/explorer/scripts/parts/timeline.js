@@ -1,20 +1,28 @@
 // Facts as bars on a time axis. A bar knows only its own dates and CSS scales it, so that adding
 // facts never draws the earlier ones again.
 
-import { addressOf } from "../address.js";
 import { fill, h } from "../dom.js";
-import { counted, day, moment, spaced } from "../format.js";
+import { counted } from "../format.js";
 import { lacksEvidence } from "../hub.js";
 import { card } from "./card.js";
 import { properties, stateBadge } from "./labels.js";
-import { extentOf, lifetime, ticksOf, today } from "./time-axis.js";
+import { entityLink, period, sentence } from "./statements.js";
+import { extentOf, inDays, lifetime, ticksOf, today } from "./time-axis.js";
 
 const STATE_NAMES = { current: "Current", past: "Ended", future: "Not yet" };
 const ROWS_IN_GROUP = 50;
 
-export function timeline() {
+/**
+ * @param {object} options
+ * @param {(fact: Fact) => Child} [options.badge] Says a fact's state.
+ * @param {Maybe<string>} [options.on] A day to draw the line at, in place of today.
+ */
+export function timeline({ badge = ({ state }) => stateBadge(state, STATE_NAMES[state]), on }) {
+  const chosen = inDays(on);
+  const line =
+    chosen === null ? { time: today(), label: "today" } : { time: chosen, label: "that day" };
   const axis = h("div", { class: "axis", "aria-hidden": "true" });
-  const element = h("div", { class: "timeline", "--today": today() }, axis);
+  const element = h("div", { class: "timeline", "--line-at": line.time }, axis);
 
   /**
    * @param {Fact[]} added
@@ -25,9 +33,9 @@ export function timeline() {
     element.style.setProperty("--start", String(extent.start));
     element.style.setProperty("--length", String(extent.length));
     const ticks = ticksOf(extent).map(({ time, label }) => h("span", { "--time": time }, label));
-    fill(axis, h("div", {}, ticks, h("b", { "--time": today() }, "today")));
+    fill(axis, h("div", {}, ticks, h("b", { "--time": line.time }, line.label)));
     for (let first = 0; first < added.length; first += ROWS_IN_GROUP) {
-      const rows = added.slice(first, first + ROWS_IN_GROUP).map(row);
+      const rows = added.slice(first, first + ROWS_IN_GROUP).map((fact) => row(fact, badge(fact)));
       element.append(h("div", { class: "rows", "--rows": rows.length }, rows));
     }
   }
@@ -35,9 +43,12 @@ export function timeline() {
   return { element, show };
 }
 
-/** @param {Fact} fact */
-function row(fact) {
-  const { from, to } = lifetime(fact);
+/**
+ * @param {Fact} fact
+ * @param {Child} badge
+ */
+function row(fact, badge) {
+  const { from, to, isOffAxis } = lifetime(fact);
   const ends = { "data-open-start": from === null, "data-open-end": to === null };
   const bar = h("span", { class: "bar", "--from": from, "--to": to, ...ends });
   const hops = fact.hops ?? 1;
@@ -48,15 +59,9 @@ function row(fact) {
       "span",
       { class: "statement" },
       h("span", {}, sentence(fact)),
-      h(
-        "small",
-        {},
-        stateBadge(fact.state, STATE_NAMES[fact.state]),
-        period(fact),
-        hops > 1 && ` · ${counted(hops, "step")} away`,
-      ),
+      h("small", {}, badge, period(fact), hops > 1 && ` · ${counted(hops, "step")} away`),
     ),
-    h("span", { class: "track" }, bar),
+    h("span", { class: "track" }, isOffAxis ? offAxis(fact) : bar),
   );
   const element = h("details", { class: `fact ${fact.state}` }, summary);
   element.addEventListener("toggle", () => element.append(evidence(fact)), { once: true });
@@ -64,21 +69,13 @@ function row(fact) {
 }
 
 /** @param {Fact} fact */
-function sentence({ subject, predicate, object }) {
-  return [h("bdi", {}, subject), " ", h("i", {}, spaced(predicate)), " ", h("bdi", {}, object)];
-}
-
-/** @param {Fact} fact */
-function period({ valid_from: from, valid_to: to, state }) {
-  if (from && to) return from === to ? day(from) : `${day(from)} to ${day(to)}`;
-  if (from) return `${state === "future" ? "from" : "since"} ${day(from)}`;
-  return to ? `until ${day(to)}` : "undated";
+function offAxis({ state, valid_from, valid_to }) {
+  const year = (state === "past" ? valid_to : valid_from)?.slice(0, 4);
+  return h("small", { class: "off-axis" }, state === "past" ? `← ${year}` : `${year} →`);
 }
 
 /** @param {Fact} fact */
 function evidence(fact) {
-  /** @param {string} name */
-  const entityLink = (name) => h("a", { href: addressOf("entity", { name }) }, name);
   const whyNone = lacksEvidence()
     ? "This hub cannot give evidence: it runs without the gateway's extension."
     : "No evidence: it names no drawer, or none that can be served.";
@@ -90,8 +87,6 @@ function evidence(fact) {
     properties([
       ["Subject", entityLink(fact.subject)],
       ["Object", entityLink(fact.object)],
-      ["From", fact.valid_from && moment(fact.valid_from)],
-      ["To", fact.valid_to && moment(fact.valid_to)],
       ["Confidence", confidence < 1 && `${Math.round(confidence * 100)}%`],
       ["File", fact.source_file],
     ]),

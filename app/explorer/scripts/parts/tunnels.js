@@ -2,14 +2,13 @@
 
 import { addressOf } from "../address.js";
 import { append, h } from "../dom.js";
-import { counted, spaced } from "../format.js";
+import { spaced } from "../format.js";
 import { icon } from "./icons.js";
 import { placeLinks } from "./labels.js";
 import { gradually, paged } from "./paging.js";
 import { largestFirst } from "./sizes.js";
 import { marked } from "./text.js";
 
-// Few, because a phone shows them above the drawers.
 const TUNNELS_AT_ONCE = 5;
 const ENDS_AT_FIRST = 4;
 const KINDS = new Map([
@@ -57,7 +56,7 @@ function tunnel({ kind, label, ends }, wing) {
 
 /** @param {TunnelEnd} end */
 function farEnd(end) {
-  return h("li", {}, placeLinks(end), h("small", {}, counted(end.count, "drawer")), drawerAt(end));
+  return h("li", {}, placeLinks(end), drawerAt(end));
 }
 
 /** @param {TunnelEnd} end */

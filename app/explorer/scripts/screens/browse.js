@@ -1,14 +1,14 @@
 // All the wings, as a plan and as a list.
 
 import { addressOf, amendAddress } from "../address.js";
-import { everyWing } from "../api.js";
+import { total, wingSizes } from "../counts.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { input } from "../parts/controls.js";
 import { floorPlan, WINGS_DRAWN } from "../parts/floor-plan.js";
 import { heading, hueOf } from "../parts/labels.js";
 import { gradually } from "../parts/paging.js";
-import { largestFirst, sizeRow, total } from "../parts/sizes.js";
+import { largestFirst, piecesHint, sizeRow } from "../parts/sizes.js";
 import { empty, loaded, notices } from "../parts/states.js";
 import { wingScreen } from "./wing.js";
 
@@ -20,12 +20,12 @@ const WINGS_AT_FIRST = 60;
  */
 export function browseScreen(parameters) {
   const wing = parameters.get("wing");
-  if (wing) return wingScreen(wing, parameters.get("room"));
+  if (wing) return wingScreen(wing, parameters);
   return { title: "Browse", content: loaded(palace) };
 }
 
 async function palace() {
-  const answer = await everyWing();
+  const answer = await wingSizes();
   const wings = largestFirst(answer.results);
   if (wings.length === 0) {
     return [notices(answer), empty("There are no wings", "None exists yet that you may see.")];
@@ -37,7 +37,7 @@ async function palace() {
     notices(answer),
     floorPlan(wings),
     wingList(wings),
-    h("p", { class: "hint" }, "A long drawer counts once for each piece that it is stored in."),
+    answer.inPieces && piecesHint(),
   ];
 }
 
@@ -69,7 +69,7 @@ function wingList(wings) {
 }
 
 /**
- * Without what the gateway ignores in a name: case, `-`, `_` and space.
+ * Removes what the gateway ignores in a name: case, `-`, `_` and space.
  * @param {string} name
  */
 function simplified(name) {

@@ -1,15 +1,19 @@
 // Diary entries by day: everyone's, or one agent's.
 
-import { addressOf, go } from "../address.js";
-import { append, fill, h } from "../dom.js";
+import { addressWith, go } from "../address.js";
+import { commonest } from "../counts.js";
+import { append, h } from "../dom.js";
 import { day } from "../format.js";
 import { card } from "../parts/card.js";
 import { form, input } from "../parts/controls.js";
-import { heading } from "../parts/labels.js";
-import { paged } from "../parts/paging.js";
-import { empty } from "../parts/states.js";
+import { filterControls, filtersOf } from "../parts/filters.js";
+import { heading, timeOf } from "../parts/labels.js";
+import { gradually, paged } from "../parts/paging.js";
+import { empty, loaded } from "../parts/states.js";
 
 const ENTRIES_AT_ONCE = 30;
+const WRITERS_AT_FIRST = 12;
+const FILTERS = ["wing", "within", "since", "before"];
 
 /**
  * @param {URLSearchParams} parameters
@@ -18,62 +22,69 @@ const ENTRIES_AT_ONCE = 30;
 export function diaryScreen(parameters) {
   const agent = (parameters.get("agent") ?? "").trim().toLowerCase();
   const title = agent ? `The diary of ${agent}` : "Diaries";
-  const writers = h("nav", { class: "chips", "aria-label": "Writers" });
+  const scope = { ...filtersOf(parameters, FILTERS), room: "diary" };
   const body = h("div", { class: "stack diary" });
   let lastDay = "";
 
-  /**
-   * @param {Drawer[]} added
-   * @param {Drawer[]} all
-   */
-  function show(added, all) {
+  /** @param {Drawer[]} added */
+  function show(added) {
     for (const entry of added) {
-      const filed = entry.source?.filed_at;
-      const itsDay = filed ? day(filed) : "Undated";
+      const written = timeOf(entry.source ?? {}, "authored");
+      const itsDay = written ? day(written) : "Undated";
       append(body, [itsDay !== lastDay && h("h2", { class: "eyebrow" }, itsDay), card(entry)]);
       lastDay = itsDay;
     }
-    showWriters(all.map((entry) => entry.source?.agent ?? ""));
   }
 
-  /**
-   * No route lists who keeps a diary, so these are the writers of the entries that are loaded.
-   * @param {string[]} names
-   */
-  function showWriters(names) {
-    const known = new Set(["", agent, ...names.map((name) => name.toLowerCase())]);
-    const links = Array.from(known, (name) => {
-      const href = addressOf("diary", { agent: name });
-      return h("a", { href, "aria-current": name === agent && "true" }, name || "Everyone");
-    });
-    fill(writers, links);
-  }
-
-  const query = agent
-    ? { agent_name: agent, last_n: ENTRIES_AT_ONCE }
-    : { room: "diary", limit: ENTRIES_AT_ONCE };
   const entries = paged({
-    mode: agent ? "diary" : "drawers",
-    query: { ...query, view: "compact" },
+    mode: "drawers",
+    query: { ...scope, by_agent: agent, limit: ENTRIES_AT_ONCE, view: "compact" },
     noun: ["entry", "entries"],
     body,
     show,
     whenEmpty: empty("No diary entries", "Agents write them to hand work over to a later session."),
   });
-  const lookUp = form(
-    {},
-    (values) => go(addressOf("diary", values)),
-    input("agent", { type: "search", placeholder: "Another agent", "aria-label": "Agent" }),
+  const narrow = form(
+    { class: "search" },
+    (values) => go(addressWith(values)),
+    input("agent", { type: "search", placeholder: "A writer's name", "aria-label": "Agent" }),
+    filterControls(parameters, FILTERS),
   );
-  showWriters([]);
   return {
     title,
     content: h(
       "div",
       { class: "stack narrow" },
       heading(title, "What agents noted down for themselves, newest first."),
-      h("div", { class: "toolbar" }, writers, lookUp),
+      loaded(() => writers(scope, agent)),
+      narrow,
       entries,
     ),
   };
+}
+
+/**
+ * @param {Query} scope
+ * @param {string} chosen
+ */
+async function writers(scope, chosen) {
+  // The list of entries reports an outage.
+  const found = await commonest("agent", scope).catch(() => []);
+  /** @param {{name: string}} writer */
+  const isChosen = ({ name }) => name.toLowerCase() === chosen;
+
+  /** @param {{name: string, count: number}} writer */
+  function chip(writer) {
+    const { name, count } = writer;
+    const link = { id: `writer-${encodeURIComponent(name)}`, href: addressWith({ agent: name }) };
+    return h(
+      "a",
+      { ...link, "aria-current": isChosen(writer) && "true" },
+      h("bdi", {}, name || "Everyone"),
+      count > 0 && h("small", {}, count.toLocaleString()),
+    );
+  }
+
+  const chips = h("nav", { class: "chips", "aria-label": "Writers" });
+  return gradually(chips, [{ name: "", count: 0 }, ...found], chip, WRITERS_AT_FIRST, isChosen);
 }

@@ -6,26 +6,30 @@ import { h } from "../dom.js";
 import { counted, moment } from "../format.js";
 import { hub, lacksEvidence, refreshStatus } from "../hub.js";
 import { literalPattern } from "../marks.js";
-import { icon } from "../parts/icons.js";
-import { citationBadges, fileOf, placeLinks, properties } from "../parts/labels.js";
+import { copiesOf } from "../parts/copies.js";
+import { copyButton } from "../parts/copy.js";
+import { endedWarning } from "../parts/ended.js";
+import { citationBadges, fileOf, placeLinks, properties, timeOf } from "../parts/labels.js";
 import { FIRST_PIECE, reader } from "../parts/reader.js";
-import { callout, empty, loaded, notices } from "../parts/states.js";
+import { empty, loaded, notices } from "../parts/states.js";
 import { surroundings } from "../parts/surroundings.js";
 import { excerptOf } from "../parts/text.js";
-import { placeOf } from "../refs.js";
+import { pinnedRef, placeOf, refIn } from "../refs.js";
 
 // How much is shown before a match that lies deep in a long drawer.
 const LEAD_IN = 500;
 // From this length, a phone shows the details before the text.
 const LONG = 1500;
-const COPIED_FOR_MS = 2000;
+const TITLE_CHARS = 50;
 
 /**
  * @param {URLSearchParams} parameters
+ * @param {(title: string) => void} rename
  * @returns {View}
  */
-export function drawerScreen(parameters) {
-  const ref = parameters.get("ref");
+export function drawerScreen(parameters, rename) {
+  const given = parameters.get("ref") ?? "";
+  const ref = refIn(given) ?? given;
   const at = Math.trunc(Number(parameters.get("at")));
   const start = at > FIRST_PIECE / 4 ? at - LEAD_IN : 0;
   const nothing = empty("No drawer is named", "Paste a ref anywhere on this page to open it.");
@@ -36,6 +40,7 @@ export function drawerScreen(parameters) {
       hub.status ?? refreshStatus(), // for lacksEvidence, after a reload
     ]);
     const [drawer] = answer.results;
+    if (drawer) rename(titleOf(drawer));
     if (at > 0) requestAnimationFrame(showFirstMark);
     return drawer ? [notices(answer), page(drawer, parameters)] : nothing;
   }
@@ -51,6 +56,7 @@ function page(drawer, parameters) {
   const source = drawer.source ?? {};
   const { start, length } = excerptOf(drawer);
   const file = fileOf(source);
+  const pattern = literalPattern(parameters.getAll("mark"));
   const skipped = h(
     "div",
     { class: "foot" },
@@ -68,10 +74,20 @@ function page(drawer, parameters) {
         { class: "sheet" },
         source.topic && h("h2", {}, source.topic),
         start > 0 && skipped,
-        reader(drawer, literalPattern(parameters.getAll("mark"))),
+        reader(drawer, pattern),
       ),
-      h("aside", { class: "stack" }, origin(drawer, length), refBox(drawer.ref)),
-      file && source.parts !== 1 && surroundings(drawer, file, parameters.get("read")),
+      h(
+        "aside",
+        { class: "stack", "aria-label": "Details" },
+        origin(drawer, length),
+        refBox(pinnedRef(drawer)),
+      ),
+      h(
+        "div",
+        { class: "stack" },
+        parameters.has("copies") && copiesOf(drawer),
+        file && source.parts !== 1 && surroundings(drawer, file, parameters),
+      ),
     ),
   ];
 }
@@ -80,14 +96,16 @@ function showFirstMark() {
   document.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {Drawer} drawer */
-function endedWarning({ cited_by: facts }) {
-  if (!facts?.past) return null;
-  const ended = counted(facts.past, "fact that cites it has", "facts that cite it have");
-  return callout("warning", [
-    h("strong", {}, `${facts.current ? "Part of this" : "This"} drawer may be out of date.`),
-    h("p", {}, `${ended} ended.`),
-  ]);
+/**
+ * A tab shows only the start of a title, so that has what differs most between drawers.
+ * @param {Drawer} drawer
+ */
+function titleOf(drawer) {
+  const { file, part, parts } = drawer.source ?? {};
+  const { wing, room } = placeOf(drawer.ref);
+  const opening = excerptOf(drawer, TITLE_CHARS).text.replace(/\s+/g, " ").trim();
+  const place = part && parts && parts > 1 && `${part}/${parts}`;
+  return [place, opening, file, `${wing} / ${room}`].filter(Boolean).join(" · ");
 }
 
 /**
@@ -101,14 +119,17 @@ function origin(drawer, length) {
   /** @type {(filter: string, value: string) => Child} */
   const others = (filter, value) =>
     h("a", { href: addressOf("search", { [filter]: value }) }, value);
-  /** @param {Maybe<string>} stamp */
-  const unlessFiled = (stamp) => stamp && stamp !== filed && moment(stamp);
+  /** @param {Clock} clock */
+  const unlessFiled = (clock) => {
+    const stamp = timeOf(source, clock);
+    return stamp && stamp !== filed && moment(stamp);
+  };
   return properties([
     ["Written by", agent ? others("by_agent", agent) : (source.added_by ?? "Not recorded")],
     ["On device", device && others("by_device", device)],
-    ["Written", unlessFiled(source.authored_at)],
+    ["Written", unlessFiled("authored")],
     ["Filed", filed ? moment(filed) : "Not recorded"],
-    ["Edited", unlessFiled(source.modified_at)],
+    ["Edited", unlessFiled("modified")],
     ["File", file && others("source_file", file)],
     ["Part", !!part && !!parts && parts > 1 && `${part} of ${parts}`],
     ["Lines", !!source.line_start && `${source.line_start} to ${source.line_end ?? "?"}`],
@@ -123,19 +144,5 @@ function origin(drawer, length) {
 /** @param {string} ref */
 function refBox(ref) {
   const shown = h("code", {}, ref);
-  const label = h("span", { "aria-live": "polite" }, "Copy ref");
-
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(ref);
-      label.textContent = "Copied";
-    } catch {
-      // Browsers offer no clipboard to a page that is served over plain HTTP.
-      getSelection()?.selectAllChildren(shown);
-      label.textContent = "Selected: copy it now";
-    }
-    setTimeout(() => label.replaceChildren("Copy ref"), COPIED_FOR_MS);
-  }
-
-  return h("div", { class: "ref" }, shown, h("button", { onclick: copy }, icon("copy"), label));
+  return h("div", { class: "ref" }, shown, copyButton(ref, shown));
 }

@@ -2,10 +2,11 @@
 
 import { addressWith, go } from "../address.js";
 import { fill, h } from "../dom.js";
-import { day } from "../format.js";
+import { inUtc } from "../format.js";
 import { dateInput, form, switcher } from "../parts/controls.js";
+import { entityFinder } from "../parts/entity-finder.js";
 import { graph } from "../parts/graph.js";
-import { heading } from "../parts/labels.js";
+import { heading, stateBadge } from "../parts/labels.js";
 import { paged } from "../parts/paging.js";
 import { callout, empty } from "../parts/states.js";
 import { timeline } from "../parts/timeline.js";
@@ -25,7 +26,11 @@ export function entityScreen(parameters) {
   const when = parameters.get("as_of");
   const picture = h("section", { class: "picture", "aria-label": "Neighbours", tabindex: 0 });
   const partial = h("div", { class: "remarks" });
-  const bars = timeline();
+  const on = when === "now" ? null : when;
+  // The gateway gives each fact's state as of now. All that it gives for a day held on that day.
+  /** @type {(facts: Fact[]) => Fact[]} */
+  const asThen = (facts) => (on ? facts.map((fact) => ({ ...fact, state: "current" })) : facts);
+  const bars = timeline(on ? { on, badge: () => stateBadge("current", "Held that day") } : {});
   const facts = paged({
     mode: "entity",
     query: {
@@ -47,19 +52,26 @@ export function entityScreen(parameters) {
     ),
     show: (added, all, hasMore) => {
       fill(partial, hasMore && onlyTheFirst(all.length, when));
-      fill(picture, graph(name, all));
-      bars.show(added, all);
+      fill(picture, graph(name, asThen(all)));
+      bars.show(asThen(added), all);
     },
-    whenEmpty: when
-      ? empty(
-          `No fact about it holds ${when === "now" ? "now" : `on ${day(when)}`}`,
-          h("a", { href: addressWith({ as_of: null }) }, "See all time"),
-        )
-      : empty("No facts about it", allFacts),
+    whenEmpty: () =>
+      when
+        ? empty(
+            on ? `No fact about it held on ${inUtc(on)}` : "No fact about it holds now",
+            h("a", { href: addressWith({ as_of: null }) }, "See all time"),
+          )
+        : [entityFinder(), empty("No facts about it", allFacts)],
   });
   return {
-    title: name,
-    content: h("div", { class: "stack" }, heading(name), controls(when), facts),
+    title: on ? `${name} on ${inUtc(on)}` : name,
+    content: h(
+      "div",
+      { class: "stack" },
+      heading(name, on && `As it stood on ${inUtc(on)}. Days are in UTC.`),
+      controls(when),
+      facts,
+    ),
   };
 }
 
@@ -93,8 +105,8 @@ function controls(when) {
         ["", "All time"],
         ["now", "Now"],
       ]),
-      dateInput("as_of", when === "now" ? null : when, { "aria-label": "Day" }),
-      h("button", { id: "on-that-day", "aria-label": "Show that day" }, "Go"),
+      dateInput("as_of", when === "now" ? null : when, { "aria-label": "Day, in UTC" }),
+      h("button", { id: "on-that-day", "aria-label": "Go to that day" }, "Go"),
     ),
   );
 }

@@ -1,13 +1,14 @@
 // Search by meaning or by text. With nothing to search for, the newest drawers.
 
-import { addressWith } from "../address.js";
+import { addressOf, addressWith } from "../address.js";
 import { h } from "../dom.js";
 import { wordsPattern } from "../marks.js";
 import { cardList } from "../parts/card.js";
-import { filtersOf } from "../parts/filters.js";
+import { filtersOf, orderOf, SCOPE } from "../parts/filters.js";
 import { heading } from "../parts/labels.js";
 import { searchForm } from "../parts/search-form.js";
-import { empty } from "../parts/states.js";
+import { callout, empty } from "../parts/states.js";
+import { refIn } from "../refs.js";
 
 /**
  * @param {URLSearchParams} parameters
@@ -15,15 +16,16 @@ import { empty } from "../parts/states.js";
  */
 export function searchScreen(parameters) {
   const query = parameters.get("q") ?? "";
-  const filters = filtersOf(parameters);
   const isAsked = query.trim() !== "";
+  const filterNames = [...SCOPE, isAsked && !parameters.get("match") ? "prefer" : "order"];
+  const filters = filtersOf(parameters, filterNames);
   return {
     title: isAsked ? query : "Search",
     content: h(
       "div",
       { class: "stack narrow" },
       isAsked ? h("h1", { class: "unshown" }, "Search") : heading("What do your agents remember?"),
-      searchForm(parameters),
+      searchForm(parameters, filterNames),
       isAsked ? matches(query, parameters, filters) : newest(filters),
     ),
   };
@@ -44,14 +46,19 @@ function matches(query, parameters, filters) {
       ".",
     ]);
   if (!match) {
-    const asked = { query, ...filters, prefer: parameters.get("prefer"), limit: 10 };
+    const asked = { query, ...filters, limit: 10 };
     return cardList("semantic", asked, nothing("near", "search for the text"), wordsPattern(query));
   }
   const whenEmpty =
     match === "exact"
-      ? nothing("near", "forgive case and typos")
+      ? nothing("near", "forgive case, spacing and typos")
       : nothing("", "search by meaning");
-  return cardList("verbatim", { query, match, ...filters }, whenEmpty);
+  const ref = refIn(query);
+  const drawer = h("a", { href: addressOf("drawer", { ref }) }, "Open the drawer that it names");
+  return [
+    ref && callout("info", ["This looks for drawers that cite the ref. ", drawer, "."]),
+    cardList("verbatim", { query, match, ...filters }, whenEmpty),
+  ];
 }
 
 /** @param {Query} filters */
@@ -59,10 +66,10 @@ function newest(filters) {
   const whenEmpty = isFiltered(filters)
     ? empty("No drawer fits these filters", "Loosen them to see more.")
     : empty("Nothing is remembered yet", "What your agents file will appear here.");
-  return [h("h2", { class: "eyebrow" }, "Newest drawers"), cardList("drawers", filters, whenEmpty)];
+  return [h("h2", { class: "eyebrow" }, orderOf(filters)), cardList("drawers", filters, whenEmpty)];
 }
 
 /** @param {Query} filters */
 function isFiltered(filters) {
-  return Object.values(filters).some(Boolean);
+  return SCOPE.some((name) => name !== "clock" && filters[name]);
 }

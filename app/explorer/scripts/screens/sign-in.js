@@ -6,6 +6,7 @@ import { readStatus } from "../hub.js";
 import { field, form } from "../parts/controls.js";
 import { callout } from "../parts/states.js";
 import { bareToken, keepToken, ROOT } from "../session.js";
+import { forPeople, OUTAGES } from "../wording.js";
 
 /**
  * @param {string | null} reason Why the last token was dropped.
@@ -32,7 +33,7 @@ export function signInPage(reason, onSignedIn) {
       onSignedIn();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      complain(error.message);
+      complain(OUTAGES.get(error.code)?.heading ?? forPeople(error.message));
       box.select();
     } finally {
       button.disabled = false;

@@ -1,11 +1,16 @@
-// The hub's state, and what the token may see.
+// The hub's state, the palace's size, and what the token may see. It keeps itself current.
 
 import { go } from "../address.js";
 import { h } from "../dom.js";
 import { health, hub, refreshStatus } from "../hub.js";
 import { heading, properties } from "../parts/labels.js";
-import { callout, failure, loaded } from "../parts/states.js";
+import { live } from "../parts/live.js";
+import { palaceSize } from "../parts/palace-size.js";
+import { callout, failure } from "../parts/states.js";
+import { forPeople } from "../wording.js";
 
+// Counting can be slow on a hub without the extension, so the page rests this much longer.
+const REST_AFTER_COUNTING = 10;
 const INDEX_STATES = {
   ready: "Ready",
   building: "Being built. Until then, the hub ranks searches itself.",
@@ -20,22 +25,22 @@ const KEYS = /** @type {[string, string][]} */ ([
 
 /** @returns {View} */
 export function statusScreen() {
-  // `data-live` has Back load it again.
-  const attributes = { class: "stack", "data-live": true };
-  return { title: "Status", content: h("div", attributes, heading("Status"), loaded(report)) };
+  const parts = [heading("Status"), live(palaceSize, REST_AFTER_COUNTING), live(report)];
+  return { title: "Status", content: h("div", { class: "stack" }, parts) };
 }
 
 async function report() {
   await refreshStatus();
-  const { status, caller, outage } = hub;
+  const { caller, outage } = hub;
+  const status = outage ? null : hub.status;
   return [
     outage && failure(outage, () => go(location.hash)),
-    !outage && status?.hub.problems.map((problem) => callout("warning", problem)),
+    status?.hub.problems.map((problem) => callout("warning", problem)),
     h(
       "div",
       { class: "panels" },
-      status && !outage && panel("The hub", hubRows(status)),
-      caller && panel("You", callerRows(caller, status?.access)),
+      status && panel("The hub", hubRows(status)),
+      caller && panel("You", callerRows(caller, hub.status?.access)),
       status && panel("What this hub can do", limits(status)),
       panel("Keys", [
         h(
@@ -73,9 +78,9 @@ function callerRows({ trust, device, agent, primary }, access) {
     ["Palace", primary],
     ["Token", trust === "verified" ? "A device token" : "The shared token"],
     ["Logged as", device ? `${agent} on ${device}` : agent],
-    ["Wings", access && (access.token_wings?.join(", ") ?? otherwise)],
+    ["Wings seen", access && (access.token_wings?.join(", ") ?? otherwise)],
     ["Narrowed to", access?.header_wings?.join(", ")],
-    ["Facts", access && (hidden ? "Those whose source drawer you may see" : "All")],
+    ["Facts seen", access && (hidden ? "Those whose source drawer you may see" : "All")],
   ]);
 }
 
@@ -83,7 +88,7 @@ function callerRows({ trust, device, agent, primary }, access) {
 function limits({ modes }) {
   const partial = Object.entries(modes).filter(([, { support }]) => support !== "full");
   if (partial.length === 0) return h("p", {}, "Every kind of read works in full.");
-  return properties(partial.map(([mode, { limits }]) => [mode, limits.join(" ")]));
+  return properties(partial.map(([mode, { limits }]) => [mode, limits.map(forPeople).join(" ")]));
 }
 
 /**

@@ -1,29 +1,36 @@
-// One wing, or one room of it: the rooms by size, the newest drawers, and the tunnels.
+// One wing, or one room of it: the rooms by size, the drawers, and the tunnels.
 
-import { addressOf } from "../address.js";
-import { ask } from "../api.js";
-import { h } from "../dom.js";
+import { addressOf, addressWith, go } from "../address.js";
+import { wingSizes } from "../counts.js";
+import { h, isNarrow } from "../dom.js";
+import { counted } from "../format.js";
 import { cardList } from "../parts/card.js";
+import { form } from "../parts/controls.js";
+import { filterControls, filtersOf, orderOf, WITHIN_A_PLACE } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { hueOf, placeLinks } from "../parts/labels.js";
 import { gradually } from "../parts/paging.js";
-import { largestFirst, sizeRow } from "../parts/sizes.js";
+import { largestFirst, piecesHint, sizeRow } from "../parts/sizes.js";
 import { empty, loaded, notices } from "../parts/states.js";
 import { tunnels } from "../parts/tunnels.js";
 
 const ROOMS_AT_FIRST = 12;
+const FILTERS = [...WITHIN_A_PLACE, "order"];
 
 /**
  * @param {string} wing
- * @param {string | null} room
+ * @param {URLSearchParams} parameters
  * @returns {View}
  */
-export function wingScreen(wing, room) {
+export function wingScreen(wing, parameters) {
+  const room = parameters.get("room");
+
   async function load() {
-    const answer = await ask("wings", { wing });
+    const answer = await wingSizes(wing);
     const [found] = answer.results;
     const wayOut = h("a", { href: "#/browse" }, "See all the wings");
-    return [notices(answer), found ? page(found, room) : empty("There is no such wing", wayOut)];
+    if (!found) return [notices(answer), empty("There is no such wing", wayOut)];
+    return [notices(answer), page(found, parameters), answer.inPieces && piecesHint()];
   }
 
   return { title: room ? `${wing} / ${room}` : wing, content: loaded(load) };
@@ -31,49 +38,69 @@ export function wingScreen(wing, room) {
 
 /**
  * @param {Wing} found
- * @param {string | null} room
+ * @param {URLSearchParams} parameters
  */
-function page(found, room) {
-  const { wing } = found;
-  const searchHere = addressOf("search", { wing, room });
-  const nothing = empty("No drawers to show", "They may have been moved, deleted or withheld.");
+function page(found, parameters) {
+  const place = { wing: found.wing, room: parameters.get("room") };
+  const filters = filtersOf(parameters, FILTERS);
+  const searchHere = addressOf("search", { ...Object.fromEntries(parameters), ...place });
+  const nothing = empty("No drawers to show", "Loosen the filters, if you have set any.");
+  const narrow = form(
+    { class: "search" },
+    (values) => go(addressWith(values)),
+    h("h2", { class: "eyebrow" }, orderOf(filters)),
+    filterControls(parameters, FILTERS),
+  );
   return [
     h(
       "div",
       { class: "toolbar" },
-      h("h1", { class: "crumbs" }, placeLinks({ wing, room })),
+      h("h1", { class: "crumbs" }, placeLinks(place)),
       h("a", { class: "button", href: searchHere }, icon("search"), "Search here"),
     ),
     h(
       "div",
-      { class: "wing-page", "--hue": hueOf(wing) },
-      section("Rooms", roomList(found, room)),
-      section("Tunnels", tunnels(wing, room)),
-      section("Newest first", cardList("drawers", { wing, room }, nothing)),
+      { class: "wing-page", "--hue": hueOf(place.wing) },
+      roomList(found, place.room),
+      h(
+        "section",
+        { class: "stack" },
+        narrow,
+        cardList("drawers", { ...filters, ...place }, nothing),
+      ),
+      h(
+        "section",
+        { class: "stack" },
+        h("h2", { class: "eyebrow" }, "Tunnels"),
+        tunnels(place.wing, place.room),
+      ),
     ),
   ];
 }
 
 /**
+ * On a phone the list starts closed, so that the drawers are in view.
  * @param {Wing} wing
  * @param {string | null} chosen
  */
-function roomList({ wing, count: outOf, rooms }, chosen) {
+function roomList({ count: outOf, rooms }, chosen) {
   /** @param {{room: string | null, count: number}} item */
   function row({ room, count }) {
-    const href = addressOf("browse", { wing, room });
-    const link = { href, "aria-current": room === chosen && "true" };
+    const id = `room-${encodeURIComponent(room ?? "")}`;
+    const link = { id, href: addressWith({ room }), "aria-current": room === chosen && "true" };
     return sizeRow({ name: room ?? "All rooms", count, outOf }, link);
   }
 
   const items = [{ room: null, count: outOf }, ...largestFirst(rooms)];
-  return gradually(h("ul", { class: "sizes" }), items, row, ROOMS_AT_FIRST);
-}
-
-/**
- * @param {string} title
- * @param {Child} content
- */
-function section(title, content) {
-  return h("section", { class: "stack" }, h("h2", { class: "eyebrow" }, title), content);
+  const isChosen = (/** @type {{room: string | null}} */ { room }) => room === chosen;
+  return h(
+    "details",
+    { class: "rooms", open: !isNarrow() },
+    h("summary", {}, counted(rooms.length, "room")),
+    h(
+      "div",
+      { class: "stack" },
+      gradually(h("ul", { class: "sizes" }), items, row, ROOMS_AT_FIRST, isChosen),
+    ),
+  );
 }

@@ -1,0 +1,157 @@
+// Series over time, as rows of bars on one scale, and as a table of the same figures.
+
+/** @import { Series } from "../series.js" */
+
+import { h } from "../dom.js";
+import { counted, percent } from "../format.js";
+import { periodName, tickOf } from "../periods.js";
+import { gradually } from "./paging.js";
+
+const ROWS_AT_FIRST = 8;
+const MOST_TICKS = 14;
+// With more periods than this, the bars are too narrow to carry their figures.
+const MOST_LABELLED = 26;
+// Far enough apart to tell neighbouring rows from each other.
+const HUES = [180, 45, 290, 130, 15, 245];
+const ARROW_STEPS = new Map([
+  ["ArrowLeft", -1],
+  ["ArrowRight", 1],
+]);
+
+/**
+ * @typedef {object} Trend
+ * @property {string[]} periods
+ * @property {Series[]} series
+ * @property {boolean} asShare
+ * @property {(series: Series, period: string) => void} open Shows the drawers of one bar.
+ */
+
+/** @param {Trend} trend */
+export function chart(trend) {
+  const { periods, series, asShare } = trend;
+  /** @param {Bucket | undefined} bucket */
+  const height = (bucket) => (bucket?.matches ? bucket.matches / (asShare ? bucket.total : 1) : 0);
+  const highest = series
+    .flatMap(({ buckets }) => periods.map((period) => height(buckets.get(period))))
+    .reduce((a, b) => Math.max(a, b), 0);
+
+  /** @param {Series} row */
+  function draw(row) {
+    const bars = periods.map((period) => {
+      const bucket = row.buckets.get(period);
+      if (!bucket?.matches) return h("span");
+      const label = `${periodName(period)}: ${matchesOf(bucket)}`;
+      const look = { title: label, "aria-label": label, "--height": height(bucket) / highest };
+      const figure = asShare ? percent(height(bucket)) : bucket.matches.toLocaleString();
+      return opener(trend, row, period, look, h("i", { "data-figure": figure }));
+    });
+    const hue = HUES[series.indexOf(row) % HUES.length];
+    return h(
+      "li",
+      { "--hue": hue },
+      h("h2", {}, h("bdi", {}, row.name), h("small", {}, summary(row, periods))),
+      oneTabStop(h("div", { class: "bars", role: "group", "aria-label": row.name }, bars)),
+      axis(periods),
+    );
+  }
+
+  const rows = h("ul", { "--periods": periods.length });
+  const attributes = { class: "sheet chart", "data-labelled": periods.length <= MOST_LABELLED };
+  const top = asShare ? percent(highest) : counted(highest, "drawer");
+  return h(
+    "div",
+    attributes,
+    gradually(rows, series, draw, ROWS_AT_FIRST),
+    highest > 0 && h("p", { class: "hint" }, `The highest bar is ${top}. Choose a bar to read it.`),
+  );
+}
+
+/** @param {Trend} trend */
+export function table(trend) {
+  const { periods, series } = trend;
+  /** @type {(row: Series, period: string) => Child} */
+  const cell = (row, period) => {
+    const bucket = row.buckets.get(period);
+    return h("td", {}, bucket?.matches ? opener(trend, row, period, {}, matchesOf(bucket)) : "0");
+  };
+  /** @param {string} period */
+  const line = (period) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, periodName(period)),
+      series.map((row) => cell(row, period)),
+    );
+  const names = ["When", ...series.map(({ name }) => name)];
+  const head = h(
+    "tr",
+    {},
+    names.map((name) => h("th", { scope: "col" }, name)),
+  );
+  const scroller = h("div", { role: "region", "aria-label": "The figures", tabindex: 0 });
+  const details = h("details", { class: "figures" }, h("summary", {}, "As a table"), scroller);
+  const draw = () => h("table", {}, h("thead", {}, head), h("tbody", {}, periods.map(line)));
+  details.addEventListener("toggle", () => scroller.append(draw()), { once: true });
+  return details;
+}
+
+/**
+ * @param {Trend} trend
+ * @param {Series} row
+ * @param {string} period
+ * @param {Attributes} attributes
+ * @param {Child} content
+ */
+function opener({ open }, row, period, attributes, content) {
+  const bar = { "data-row": row.name, "data-period": period, onclick: () => open(row, period) };
+  return h("button", { ...attributes, ...bar }, content);
+}
+
+/** @param {Bucket} bucket */
+function matchesOf({ matches, total }) {
+  return `${matches.toLocaleString()} of ${counted(total, "drawer")} (${percent(matches / total)})`;
+}
+
+/**
+ * @param {Series} row
+ * @param {string[]} periods
+ */
+function summary({ count, buckets }, periods) {
+  const last = periods.findLast((period) => buckets.get(period)?.matches);
+  return [counted(count, "drawer"), last && ` · last: ${periodName(last)}`];
+}
+
+/**
+ * Names a month where it begins, and a year where it differs from the tick before.
+ * @param {string[]} periods
+ */
+function axis(periods) {
+  const ticks = periods.map((period, column) => ({ column, ...tickOf(period) }));
+  const starts = ticks.filter(
+    ({ month, year }, at) => month !== ticks[at - 1]?.month || year !== ticks[at - 1]?.year,
+  );
+  // A first month of only a week or two would have its name run into the next.
+  if (starts.length < periods.length && (starts[1]?.column ?? 3) < 3) starts.shift();
+  const step = Math.ceil(starts.length / MOST_TICKS);
+  const shown = starts.filter((_, at) => at % step === 0);
+  const labels = shown.map(({ column, month, year }, at) =>
+    h("span", { "--column": column }, month, year !== shown[at - 1]?.year && h("b", {}, year)),
+  );
+  return h("div", { class: "ticks", "aria-hidden": "true" }, labels);
+}
+
+/**
+ * Tab reaches one bar of a row, and the arrow keys move along it.
+ * @param {HTMLElement} row
+ */
+function oneTabStop(row) {
+  const bars = Array.from(row.querySelectorAll("button"));
+  for (const [at, bar] of bars.entries()) {
+    bar.tabIndex = at === 0 ? 0 : -1;
+    bar.addEventListener("keydown", ({ key }) => bars[at + (ARROW_STEPS.get(key) ?? 0)]?.focus());
+    bar.addEventListener("focus", () => {
+      for (const other of bars) other.tabIndex = other === bar ? 0 : -1;
+    });
+  }
+  return row;
+}

@@ -1,0 +1,146 @@
+// The gateway words its errors and notices for programs and operators: they name parameters and
+// settings. This says the same to someone who has only this page, and offers what they can do here.
+
+import { addressOf, addressWith, currentAddress } from "./address.js";
+
+/**
+ * @typedef {{label: string, href: string}} Action
+ * @typedef {{text: string, actions: Action[]}} Advice
+ */
+
+/** The failures that are about the hub or the gateway, and not about one request. */
+export const OUTAGES = new Map([
+  outage("hub_unavailable", "Hub is down", "The hub is not answering", "Start it on its machine."),
+  outage("hub_busy", "Hub is writing", "The hub is busy with a write", "Wait until it is done."),
+  outage("hub_timeout", "Hub is slow", "The hub took too long", "Filters can make it quicker."),
+  outage("hub_error", "Hub is failing", "The hub has a fault", "It may need care on its machine."),
+  outage("hub_incompatible", "Hub does not fit", "The hub cannot do this", "It may be starting."),
+  outage("overloaded", "Overloaded", "The gateway has too much to do", "Wait a moment."),
+  outage("unreachable", "No gateway", "The gateway cannot be reached", "Check your connection."),
+]);
+
+/** The failures that asking again would only repeat. */
+export const REFUSALS = new Map([
+  ["drawer_not_found", "There is no such drawer"],
+  ["withheld", "This drawer is withheld"],
+  ["invalid_request", "That cannot be asked"],
+  ["too_large", "That is too long to ask"],
+]);
+
+// An empty text hides the notice: here a cut drawer ends in "…" and links to the rest.
+const TEXTS = new Map([
+  ["excerpted", ""],
+  ["oversized", ""],
+  ["too_large", "Search for a shorter part of the text."],
+  ["weak_match", "Nothing matches this well. These are only the nearest drawers."],
+  [
+    "by_filing_time",
+    "These dates go by when a drawer was filed, which can be long after it was written.",
+  ],
+  [
+    "estimated",
+    "These are estimates: they count the drawers that are close to the topic in meaning.",
+  ],
+  ["drawer_moved", "The text that was cited has moved since. This is its new place."],
+  [
+    "drawer_changed",
+    "This is not the text that was cited. That has been edited or removed, and this is what the drawer holds now.",
+  ],
+  ["palace_changed", "The palace has changed since this list was begun."],
+]);
+
+// The page's names for the parameters that messages mention.
+const LABELS = new Map([
+  ["source_file", "File or folder"],
+  ["by_agent", "Agent"],
+  ["by_device", "Device"],
+  ["as_of", "Day"],
+  ["agent_name", "Agent"],
+]);
+// The parameter of the address that holds a name which the palace does not have.
+const UNKNOWN = new Map([
+  ["unknown_wing", "wing"],
+  ["unknown_room", "room"],
+  ["unknown_entity", "name"],
+  ["unknown_file", "source_file"],
+  ["unknown_agent", "by_agent"],
+  ["unknown_device", "by_device"],
+]);
+
+// Messages put the names that they mention in quotes, and those may hold anything.
+const QUOTED = /(?<!\w)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")/g;
+const SENTENCE = new RegExp(`(?:${QUOTED.source}|.)+?(?:\\.(?= )|$)`, "gs");
+const QUOTED_OR_NAME = new RegExp(`${QUOTED.source}|\\w+`, "g");
+const FOR_PROGRAMS = /\w[_=]\w|`|\bPOST\b|\/v1\/|\bcursor\b| --\w/;
+
+/**
+ * @param {Notice} notice Or a failure.
+ * @returns {Advice}
+ */
+export function adviceOn({ code, message }) {
+  return { text: TEXTS.get(code) ?? forPeople(message), actions: actionsFor(code, message) };
+}
+
+/**
+ * A message without its sentences for programs. If it has no others, it is kept whole.
+ * @param {string} message
+ */
+export function forPeople(message) {
+  const relabelled = message.replace(QUOTED_OR_NAME, (name) => LABELS.get(name) ?? name);
+  const sentences = relabelled.match(SENTENCE) ?? [];
+  const kept = sentences.filter((sentence) => !FOR_PROGRAMS.test(sentence.replace(QUOTED, "")));
+  return kept.join("").trim() || relabelled;
+}
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @returns {Action[]}
+ */
+function actionsFor(code, message) {
+  const { screen, parameters } = currentAddress();
+  const unknown = UNKNOWN.get(code);
+  if (unknown && parameters.has(unknown)) {
+    const removal = { label: "Remove this filter", href: addressWith({ [unknown]: null }) };
+    const others = suggestedIn(message).map((name) => ({
+      label: `Use ${name}`,
+      href: addressWith({ [unknown]: name }),
+    }));
+    return unknown === "name" ? others : [...others, removal];
+  }
+  const kept = { q: parameters.get("q"), name: parameters.get("name") };
+  switch (code) {
+    case "by_filing_time":
+      return [{ label: "Go by when they were written", href: addressWith({ clock: null }) }];
+    case "weak_match":
+      return [{ label: "Search for the text", href: addressWith({ match: "near" }) }];
+    case "palace_changed":
+      return [{ label: "Start again", href: location.hash }];
+    case "drawer_not_found":
+      return [{ label: "Go to the search", href: addressOf("search") }];
+    case "invalid_request":
+      return [{ label: "Clear the filters", href: addressOf(screen, kept) }];
+    default:
+      return [];
+  }
+}
+
+/**
+ * The names that a message offers in place of an unknown one. It shortens long ones with "…".
+ * @param {string} message
+ */
+function suggestedIn(message) {
+  const [_asked, ...offered] = message.match(QUOTED) ?? [];
+  const names = offered.map((quoted) => quoted.slice(1, -1).replace(/\\(.)/g, "$1"));
+  return names.filter((name) => !name.endsWith("…"));
+}
+
+/**
+ * @param {string} code
+ * @param {string} label For the bar at the top.
+ * @param {string} heading
+ * @param {string} advice
+ */
+function outage(code, label, heading, advice) {
+  return /** @type {const} */ ([code, { label, heading, advice }]);
+}
