@@ -1,12 +1,13 @@
-"""Mines the demo's files with the core's own `mine` command: `mine.py PALACE SOURCES`.
+"""Runs the core's `mine` on the demo's files, and then its MCP server on standard input.
 
-This is a program of its own, so that the core runs under the demo's home directory. It mines every
-folder in one process, because loading the core and its model takes longer than a small mine does.
+Usage: mine.py PALACE SOURCES. This is a program of its own, so that the core runs under the demo's
+home directory. It is one process, because loading the core and its model takes most of the time.
 """
 
+import runpy
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from mempalace import cli, embedding
@@ -24,10 +25,16 @@ def mine_all(palace: str, sources: Path) -> None:
     mine("conversations", "convos", "billing", "claude@devbox-1")
 
 
+def serve_standard_input(palace: str) -> None:
+    sys.argv = ["mempalace-mcp", "--palace", palace]
+    with _unpadded():
+        runpy.run_module("mempalace.mcp_server", run_name="__main__")
+
+
 @contextmanager
 def _unpadded() -> Iterator[None]:
-    """The model pads every text to 256 tokens, so that it can embed several at once. A file of one
-    drawer gets the same vector without that, several times as quickly."""
+    """The model pads every text to 256 tokens, so that it can embed several at once. A short note
+    alone gets the same vector without that, several times as quickly."""
     tokenizer = embedding.get_embedding_function().tokenizer
     padding = tokenizer.padding
     tokenizer.no_padding()
@@ -36,4 +43,7 @@ def _unpadded() -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    mine_all(sys.argv[1], Path(sys.argv[2]))
+    _, palace, sources = sys.argv
+    with redirect_stdout(sys.stderr):  # standard output is for the server's replies
+        mine_all(palace, Path(sources))
+    serve_standard_input(palace)

@@ -37,8 +37,7 @@ def build_palace(home: Path) -> Path:
     shutil.rmtree(palace, ignore_errors=True)
     for name in KEPT_BESIDE_THE_PALACE:
         (home / name).unlink(missing_ok=True)
-    _run_core(home, [MINER, palace, _lay_out_sources(home / "sources")])
-    _file_memories(palace)
+    _fill(palace, _lay_out_sources(home / "sources"))
     finished.write_bytes(content_hash)
     return palace
 
@@ -60,11 +59,10 @@ def _lay_out_sources(folder: Path) -> Path:
     return folder
 
 
-def _file_memories(palace: Path) -> None:
+def _fill(palace: Path, sources: Path) -> None:
     memories = tomllib.loads((CONTENT / "memories.toml").read_text(encoding="utf-8"))
     calls = [_tool_call(tool, arguments) for tool in memories for arguments in memories[tool]]
-    server = ["-m", "mempalace.mcp_server", "--palace", str(palace)]
-    replies = _run_core(palace.parent, server, "\n".join(calls))
+    replies = _run_core(palace.parent, [MINER, palace, sources], "\n".join(calls))
     if sum(map(_succeeded, replies.splitlines())) != len(calls):
         raise SetupError(f"MemPalace did not store all of the demo's memories:\n{replies[-2000:]}")
 
@@ -80,7 +78,7 @@ def _tool_call(tool: str, arguments: dict[str, Any]) -> str:
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
 
 
-def _run_core(home: Path, arguments: Sequence[str | Path], requests: str = "") -> str:
+def _run_core(home: Path, arguments: Sequence[str | Path], requests: str) -> str:
     done = subprocess.run(
         [sys.executable, "-P", *arguments],
         input=requests,

@@ -12,5 +12,5 @@ def copy_demo_palace(home):
     original = make_home(CACHE / "demo")
     with FileLock(f"{original}.lock"):
         build_palace(original)
-        shutil.copytree(original, home, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+        shutil.copytree(original, home, ignore=shutil.ignore_patterns(".cache"), dirs_exist_ok=True)
     return home / "palace"
