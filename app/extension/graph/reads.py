@@ -98,7 +98,10 @@ class Graph:
         table, entities = sight.table, sight.table.entities
         if len(sight.visible(table.about(entities.mask_of([entity_id(asked.text)])))):
             return graph_tools.EntityLookup(known=True)
-        known = np.flatnonzero(table.entities_in(sight.visible(np.ones(len(table), np.bool_))))
+        try:
+            known = np.flatnonzero(table.entities_in(sight.visible(np.ones(len(table), np.bool_))))
+        except Failure:  # suggestions can be done without while a large palace loads
+            return graph_tools.EntityLookup(known=False)
         alike: list[tuple[float, str]] = []
         for start in range(0, len(known), NAMES_PER_STEP):
             pace.goes_on()

@@ -12,6 +12,7 @@ import numpy as np
 from app.contract.fact_table import FactTable, Mask, Rows, Vocabulary
 from app.contract.facts import Place, as_number
 from app.contract.secrecy import Trace
+from app.contract.tools import Fault
 from app.contract.wings import Access
 from app.extension import pace
 from app.extension.faults import Failure
@@ -19,6 +20,8 @@ from app.extension.graph.evidence import EvidenceSlots, Integers
 from app.extension.index.catalog import Catalog
 from app.extension.index.selection import visible
 from app.extension.storage.rows import Storage, batches
+
+MAX_SOURCES_READ = 5_000  # for more, the catalog will be ready about as soon
 
 
 @dataclass
@@ -95,7 +98,10 @@ class Sight:
         """Reads each source's wing from storage, for the time before there is a catalog."""
         ids, access = self.table.sources, self.access
         seen = np.full(len(ids.texts), not access.hides_unsourced_facts)
-        for batch in batches([ids.texts[code] for code in np.unique(sources) if code], 100):
+        cited = [ids.texts[code] for code in np.unique(sources) if code]
+        if len(cited) > MAX_SOURCES_READ:
+            raise Failure(Fault.NOT_READY)
+        for batch in batches(cited, 100):
             pace.goes_on()
             for drawer in self.drawers.storage.drawers(batch).values():
                 names = {drawer.id, *(row.id for row in drawer.rows)}.intersection(batch)
