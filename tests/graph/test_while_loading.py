@@ -10,7 +10,7 @@ from app.contract.tools import Fault
 from app.contract.wings import Access
 from app.extension.faults import Failure
 from app.extension.graph.evidence import EvidenceSlots
-from app.extension.graph.sight import Drawers, Sight
+from app.extension.graph.sight import DrawerFinder, Sight
 from app.extension.storage import rows
 
 STORED = [
@@ -36,7 +36,7 @@ def test_wings_are_read_from_storage(show, unsourced):
     table = FactTable().changed(
         Row("a", "is", f"{source}", None, None, source_drawer_id=source) for source in SOURCES
     )
-    drawers = Drawers(not_ready, SimpleNamespace(drawers=stored_drawers), EvidenceSlots())
+    drawers = DrawerFinder(not_ready, SimpleNamespace(drawers=stored_drawers), EvidenceSlots())
     sight = Sight(table, Access(private_wings=("home",), show_unsourced_facts=show), drawers)
     seen = table.facts[sight.visible(np.ones(len(table), bool))]
     assert {row.source_drawer_id for row in seen} == {"work", "long", "long_chunk_0", *unsourced}

@@ -1,5 +1,7 @@
 """Finds the drawers that facts came from, to learn whether a caller may see them."""
 
+import threading
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,30 +16,31 @@ Integers = NDArray[np.int64]
 
 class EvidenceSlots:
     """Remembers each source's slot in the catalog of drawers. Looking up 50,000 of them takes far
-    longer than checking that their slots still hold the same rows.
-
-    Threads share this without a lock, since an entry is checked each time that it is used.
-    """
+    longer than checking that their slots still hold the same rows."""
 
     def __init__(self) -> None:
+        self._lock = threading.Lock()
         # Stamps can only be compared within one build of the catalog, which has its own `wings`.
         self._remembered: tuple[object, Integers] = None, np.zeros((2, 0), np.int64)
 
     def of(self, catalog: Catalog, sources: Vocabulary, codes: Integers) -> Integers:
         """The slot of each of these sources, or NO_SLOT."""
-        known_slots, known_stamps = self._entries(catalog, len(sources.texts))
-        slots: Integers = known_slots.take(codes)
+        with self._lock:
+            entries = self._entries(catalog, len(sources.texts))
+            remembered = entries.take(codes, axis=1)
+        slots: Integers = remembered[0]
         # The entry added at the end is never served, and is the one that NO_SLOT picks.
         served, stamps = np.append(catalog["served"], False), np.append(catalog["stamp"], 0)
         slots[slots >= len(served)] = NO_SLOT  # remembered from a later, longer catalog
-        is_valid = served.take(slots) & (stamps.take(slots) == known_stamps.take(codes))
+        is_valid = served.take(slots) & (stamps.take(slots) == remembered[1])
         stale = np.flatnonzero(~is_valid & (codes != 0))
         for start in range(0, len(stale), LOOKUPS_PER_STEP):
             pace.goes_on()
             at = stale[start : start + LOOKUPS_PER_STEP]
             found = (catalog.first_slot(sources.texts[code]) for code in codes[at].tolist())
-            slots[at] = known_slots[codes[at]] = [NO_SLOT if s is None else s for s in found]
-            known_stamps[codes[at]] = stamps.take(slots[at])
+            slots[at] = [NO_SLOT if slot is None else slot for slot in found]
+            with self._lock:
+                entries[:, codes[at]] = slots[at], stamps.take(slots[at])
         return slots
 
     def _entries(self, catalog: Catalog, count: int) -> Integers:

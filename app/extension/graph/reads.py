@@ -20,7 +20,7 @@ from app.extension.core.server import CoreServer
 from app.extension.faults import Failure
 from app.extension.graph.evidence import EvidenceSlots
 from app.extension.graph.follower import Follower
-from app.extension.graph.sight import Drawers, Sight
+from app.extension.graph.sight import DrawerFinder, Sight
 from app.extension.graph.succession import Succession, annotate, stored_successor
 from app.extension.index.catalog import Catalog
 from app.extension.storage.rows import Storage
@@ -37,7 +37,7 @@ class Graph:
     def __init__(self, core: CoreServer, catalog: Callable[[], Catalog], storage: Storage) -> None:
         self._follower = Follower(core, Withholding(own_secrets=(), enabled=True).hides_fact)
         self._file = core.palace / GRAPH_FILE
-        self._drawers = Drawers(catalog, storage, EvidenceSlots())
+        self._drawers = DrawerFinder(catalog, storage, EvidenceSlots())
 
     def add_tools(self, toolbox: Toolbox) -> None:
         toolbox.add(graph_tools.FACTS, self._page)

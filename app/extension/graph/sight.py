@@ -25,7 +25,7 @@ MAX_SOURCES_READ = 5_000  # for more, the catalog will be ready about as soon
 
 
 @dataclass
-class Drawers:
+class DrawerFinder:
     """The ways to learn about the drawers that facts came from."""
 
     catalog: Callable[[], Catalog]
@@ -39,7 +39,7 @@ class Sight:
 
     table: FactTable
     access: Access
-    drawers: Drawers
+    drawers: DrawerFinder
 
     @cached_property
     def now(self) -> int:
