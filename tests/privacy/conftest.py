@@ -4,8 +4,7 @@ from functools import cache
 import pytest
 
 from tests.privacy.palaces import Palaces
-from tests.support.checks import thorough
-from tests.support.seed_cache import NEWEST_CORE
+from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE
 
 
 @pytest.fixture(scope="package")
@@ -13,20 +12,21 @@ def palaces_behind(tmp_path_factory):
     with ExitStack() as running:
 
         @cache
-        def behind(kind):
-            palaces = Palaces(kind, tmp_path_factory.mktemp("wings"))
+        def behind(kind, written_by):
+            palaces = Palaces(kind, written_by, tmp_path_factory.mktemp("wings"))
             running.enter_context(palaces.running)
             return palaces
 
         yield behind
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, thorough("3.6.0")])
+@pytest.fixture(params=["extended", NEWEST_CORE, OLDEST_CORE])
 def palaces(request, palaces_behind):
     """Behind each kind of hub in turn. No test may change them."""
-    return palaces_behind(request.param)
+    kind = request.param
+    return palaces_behind(kind, NEWEST_CORE if kind == "extended" else kind)
 
 
 @pytest.fixture
 def extended_palaces(palaces_behind):
-    return palaces_behind("extended")
+    return palaces_behind("extended", NEWEST_CORE)

@@ -1,13 +1,11 @@
-"""Three palaces that differ only in what is hidden, and the hubs and gateways that serve them.
+"""Two palaces, and the hubs and gateways that serve them.
 
-`first` and `second` differ in their hidden wings. `third` is `second` with more drawers that have
-no wing. It is apart because a list of wings hides those, and GATEWAY_PRIVATE_WINGS does not.
+`bare` has only what a limited caller may see. `whole` is a copy of it with the hidden wings added.
 """
 
 import hashlib
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -17,38 +15,42 @@ from starlette.testclient import TestClient
 from app.factory import create_app
 from app.hub.client import Endpoint
 from app.settings import Settings
-from tests.privacy import seed
-from tests.privacy.callers import Caller
-from tests.support.processes import TOKEN, Hub
+from tests.privacy import seed, write_paths
+from tests.privacy.callers import LIMITS, Caller
+from tests.support.processes import TOKEN, Hub, wait_until
 from tests.support.seed_cache import NEWEST_CORE, SEEDS, python_with
 from tests.support.tokens import DEVICE_SECRET
-
-NAMES = ("first", "second", "third")
 
 
 class Palaces:
     """Behind one kind of hub. Hubs and gateways start when they are first needed."""
 
-    def __init__(self, kind, folder):
+    def __init__(self, kind, written_by, folder):
         self.is_extended = kind == "extended"
         self.running = ExitStack()
+        # Only the extension can tell which project a pooled transcript belongs to.
+        pooled = "" if self.is_extended else ",sessions,wing_api"
+        self.private_list = seed.PRIVATE_LIST + pooled
+        self.private_projects = seed.PRIVATE_PROJECTS + pooled
         self._version = NEWEST_CORE if self.is_extended else kind
-        self._seeded, self._folder = _seeded(self._version), folder
+        self._seeded, self._folder = _seeded(written_by), folder
         self._hubs, self._gateways = {}, {}
         self.ids = json.loads((self._seeded / "ids.json").read_text())
 
-    def hub(self, name="first"):
+    def hub(self, name="whole"):
         if name not in self._hubs:
             home = _copy(self._seeded / name, self._folder / name)
             hub = Hub(home, extended=self.is_extended, python=python_with(self._version))
             self._hubs[name] = self.running.enter_context(hub)
         return self._hubs[name]
 
-    def start_all(self):
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(self.hub, NAMES))
+    def limited_caller(self, name, limit):
+        """`limit` is a key of LIMITS, or None for a caller who has none."""
+        return self.caller(
+            name, **({"private_wings": self.private_list} | LIMITS[limit] if limit else {})
+        )
 
-    def caller(self, name="first", *, token_wings=None, header_wings=None, **settings):
+    def caller(self, name="whole", *, token_wings=None, header_wings=None, **settings):
         """Callers with the same palace and settings share a gateway, which runs in this process."""
         key = (name, *sorted(settings.items()))
         if key not in self._gateways:
@@ -59,13 +61,15 @@ class Palaces:
             app = create_app(Settings.parse(variables), lambda: endpoint)
             client = TestClient(app, base_url="http://localhost")
             self._gateways[key] = self.running.enter_context(client)
+            wait_until(Caller(client).has_settled_index, "the index")
         return Caller(self._gateways[key], token_wings, header_wings)
 
 
 def _seeded(version):
-    """The folder of the palaces that this core wrote. It is made once for each text of seed.py."""
+    """The folder of the palaces that this core wrote. It is made once for each recipe."""
     python = python_with(version)
-    recipe = hashlib.sha256(Path(seed.__file__).read_bytes()).hexdigest()[:12]
+    sources = (Path(module.__file__).read_bytes() for module in (seed, write_paths))
+    recipe = hashlib.sha256(b"".join(sources)).hexdigest()[:12]
     folder = SEEDS / f"wings-{version}-{recipe}"
     SEEDS.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
@@ -76,14 +80,9 @@ def _seeded(version):
 
 
 def _fill(folder, python):
-    def hub_on_copy(original, name):
-        return Hub(_copy(folder / original, folder / name), python=python)
-
-    ids = {"visible": seed.add_visible(Hub(folder / "visible", python=python))}
-    for number, name in enumerate(NAMES[:2], 1):
-        ids[name] = seed.add_hidden(hub_on_copy("visible", name), ids["visible"], number)
-    seed.add_drawers_with_no_wing(hub_on_copy("second", "third"))
-    return ids
+    visible = seed.add_visible(Hub(folder / "bare", python=python))
+    whole = Hub(_copy(folder / "bare", folder / "whole"), python=python)
+    return {"visible": visible, "hidden": seed.add_hidden(whole, visible)}
 
 
 def _copy(original, home):

@@ -9,19 +9,25 @@ from tests.privacy import seed
 
 CHANCE_OF_A_PARAMETER = 0.25
 CHANCE_OF_A_REFUSED_QUESTION = 0.02
+QUERIES = [
+    *("invoice", "when is the invoice due", "Redis", "Handoff", "mortgage", "Step 7", "invioce"),
+    *("what did we decide about the job queue", "what is my passport number"),
+    *("what does billing-api depend on", "what does Marta own", "invoices in March 2025"),
+]
+# Pages are followed anyway, and the others are accepted only to be ignored.
+NOT_VARIED = {"cursor", "context", "query_task", "include_media", "cli_compatible"}
 
 
 def questions(mode, ids, chance, count):
     values = _choices_in_schema(mode) | _values_by_name(ids, chance)
     fields = mode.request.model_fields
+    assert not (unknown := fields.keys() - values.keys() - NOT_VARIED), f"give values to {unknown}"
     while count:
         arguments = {}
         for name, field in fields.items():
             is_needed = field.is_required() or (name in mode.example and chance.random() < 0.5)
             if name in values and (is_needed or chance.random() < CHANCE_OF_A_PARAMETER):
                 arguments[name] = chance.choice(values[name])
-            elif name in mode.example and is_needed:
-                arguments[name] = mode.example[name]
         if _is_valid(mode, arguments) or chance.random() < CHANCE_OF_A_REFUSED_QUESTION:
             count -= 1
             yield arguments
@@ -42,25 +48,36 @@ def _choices_in_schema(mode):
 
 def _values_by_name(ids, chance):
     """Names that are visible, hidden, and misspelt so that a hidden one would be suggested."""
-    visible, hidden = ids["visible"], [ids["first"], ids["second"]]
-    wings = [*seed.VISIBLE_WINGS * 3, *seed.HIDDEN_WINGS, "WORK API", "hom", "unknown"]
+    visible, hidden = ids["visible"], ids["hidden"]
+    wings = [
+        *seed.VISIBLE_WINGS * 3,
+        *seed.HIDDEN_WINGS,
+        "WORK API",
+        "hom",
+        "unknown",
+        "wing_api",
+        "r_d",
+    ]
+    texts = [seed.PASSPORT_NOTE, *seed.NOTES, *seed.ENTRIES]
     refs = [
         *visible["notes"],
         *visible["minutes"],
         visible["late_secret"],
         f"{visible['notes'][-1]}_chunk_000001",
-        *(one["notes"][n] for one in hidden for n in range(3)),
-        *(f"mempalace:work-api/design/{one['long']}" for one in hidden),
-        *(f"{one['long']}_chunk_000001" for one in hidden),
+        *hidden["notes"][:6],
+        f"mempalace:work-api/design/{hidden['long']}",
+        f"{hidden['long']}_chunk_000001",
+        # A pinned ref leads to wherever its text has moved.
+        *(f"{visible['notes'][0]}@{sha256_of(text)[:8]}" for text in texts[::3]),
+        f"{hidden['notes'][0]}@{sha256_of(seed.NOTES[0])[:8]}",
         "drawer_no_wing_0",
     ]
-    texts = [*seed.NOTES, *seed.ENTRIES, seed.NO_WING_NOTE]
     places = [{}, {"wing": "home"}, {"wing": "work-api"}, {"agent": "pia"}]
     drawers = [{"sha256": sha256_of(text)} | place for text in texts for place in places]
     triples = [
         *seed.SOURCED_FACTS,
-        *(("ledger", f"unsourced_{n}", seed.HIDDEN_ENTITIES[n - 1]) for n in (1, 2)),
-        *((seed.HIDDEN_ENTITIES[n], "near", "ledger") for n in (1, 2)),
+        ("ledger", "unsourced", seed.HIDDEN_ENTITIES[0]),
+        (seed.HIDDEN_ENTITIES[1], "near", "ledger"),
     ]
     facts = [
         {"subject": subject, "predicate": predicate, "object": object} | dates
@@ -72,11 +89,19 @@ def _values_by_name(ids, chance):
         "wing_a": wings,
         "wing_b": wings,
         "room": [*seed.ROOMS * 2, *seed.HIDDEN_ROOMS, "diary", "general", "mortage"],
-        "query": ["invoice", "when is the invoice due", "Redis", "Handoff", "mortgage", "Step 7"],
-        "source_file": [*seed.FILES, "notes.md", "api/notes.md", "runbook.md", "budget.md"],
+        "query": QUERIES,
+        "any": [["invoice"], ["redis", "mortgage"], ["passport"], ["e"]],
+        "group_by": [
+            *("month", "year", "wing", "room", "agent", "device", "file", "entity", "predicate"),
+            *("wing,room", "year,agent"),
+        ],
+        "source_file": [
+            *seed.FILES,
+            *("notes.md", "api/notes.md", "runbook.md", "budget.md", "api/", "*.jsonl", "by_*"),
+        ],
         "by_agent": ["pi", "codex", "pia"],
         "by_device": ["devbox", "box2", "laptop"],
-        "agent_name": ["pi", "pi", "Pi", "pi1", "pi2"],
+        "agent_name": ["pi", "pi", "Pi", "pi2"],
         "entity": [*seed.ENTITIES * 2, *seed.HIDDEN_ENTITIES, "billing", "Marth", "mortage"],
         "since": ["2020-01-01", "2022-01-01", "2025-02-01"],
         "before": ["2021-06-01", "2025-02-01", "2999-01-01", "2999-01-01"],
@@ -93,5 +118,8 @@ def _values_by_name(ids, chance):
         "length": [10, 500],
         "max_chars": [1500, 3000, 50_000],
         "max_distance": [0, 0.7],
+        "seed": [1, 2],
+        "per_file": [1, 2],
+        "vectors": [True],
         "candidate_strategy": ["union"],
     }

@@ -1,17 +1,17 @@
-"""What the palaces hold: the same visible wings in each, and different hidden ones."""
+"""What the palaces hold: the wings that a limited caller sees, and the hidden ones."""
 
 import json
 import random
-import subprocess
 
+from tests.privacy import write_paths
+from tests.privacy.write_paths import HIDDEN_WORD
 from tests.support.seed import GITHUB_TOKEN, prose
 
 VISIBLE_LIST = "work-*,shared-notes"
 VISIBLE_WINGS = ["Shared_Notes", "wing_work-api", "work-api", "work-docs"]
-PRIVATE_LIST = "home,health-*,wor-api,shared-note"
-HIDDEN_WINGS = ["home", "wing_home", "health-log", "wor-api", "Shared-Note"]
-HIDDEN_WORD = "zanzibar"  # only in hidden wings, and in no question
-NO_WING_NOTE = "An invoice that was filed in no wing."
+PRIVATE_PROJECTS = "Health & Fitness,R&D,workout"
+PRIVATE_LIST = f"home,health-*,wor-api,shared-note,{PRIVATE_PROJECTS}"
+HIDDEN_WINGS = ["home", "wing_home", "health-log", "wor-api", "Shared-Note", "workout"]
 
 ROOMS = ["decisions", "invoices", "design"]
 HIDDEN_ROOMS = ["decision", "invoices-2026", "mortgage"]
@@ -46,20 +46,21 @@ SOURCED_FACTS = [
     ("Marta", "owns", "billing-api"),
     ("postgres", "stores", "ledger"),
 ]
+SUCCESSOR = ("billing-api", "depends_on", "sqlite")
+# A decision and its reversal, each in a file of its own, with the day on which it was written.
+QUEUE_NOTES = {
+    "2025-02-01": "For the job queue we decided on RabbitMQ.",
+    "2025-09-01": "For the job queue we decided on SQS instead.",
+}
+PASSPORT_NOTE = "My passport number is in the red folder."
 UNSOURCED_FACT = ("billing-api", "written_in", "Go")
 FACT_DATES = {"valid_from": "2025-01-01", "valid_to": "2025-06-30"}
-
-# No tool files a drawer without a wing, or with a date of our choosing.
-UPSERT = """
-import json, sys
-from mempalace.palace import get_collection
-get_collection(sys.argv[1], create=True).upsert(**json.load(sys.stdin))
-"""
 
 
 def add_visible(hub):
     """Fills the palace of a hub that is not running, and gives the ids that tests refer to."""
-    _store_rows(hub, {"drawer_no_wing": (NO_WING_NOTE, {"room": "invoices"})})
+    hub.run_python(write_paths.__file__, "visible")
+    _store_rows(hub, _dated("work-api", QUEUE_NOTES))
     with hub:
         _mine(hub, "work-docs", "invoice")
         notes = [
@@ -75,27 +76,40 @@ def add_visible(hub):
             hub.write("diary_write", agent_name="pi", entry=entry, wing="wing_work-api")
         for fact, source in zip(SOURCED_FACTS, notes, strict=False):
             _add_fact(hub, fact, source_drawer_id=source, **FACT_DATES)
-        _add_fact(hub, UNSOURCED_FACT)
+        _add_fact(hub, SUCCESSOR, source_drawer_id=notes[5], valid_from="2025-09-01")
         _add_tunnel(
             hub, ("work-api", "decisions", notes[0]), ("work-docs", "runbooks", late_secret)
         )
     return {"notes": notes, "shared": shared, "minutes": minutes, "late_secret": late_secret}
 
 
-def add_hidden(hub, visible, seed):
+def add_hidden(hub, visible):
     """Whatever could show through: equal texts, like names, and links to what is visible."""
-    chance = random.Random(seed)
+    chance = random.Random(1)
     pick = chance.choice
 
     def own_text():
         return f"{pick(NOTES[:-1])} Says {HIDDEN_WORD} {chance.randrange(1000)}."
 
     # Of equal texts the earliest is served, so some hidden ones are older than the visible.
-    older = {"wing": "home", "room": "decisions", "filed_at": f"202{seed}-01-01T00:00:00"}
-    _store_rows(hub, {f"drawer_old_{n}": (NOTES[n], older) for n in chance.sample(range(7), 3)})
+    older = {"wing": "home", "room": "decisions", "filed_at": "2021-01-01T00:00:00"}
+    rows = {f"drawer_old_{n}": (NOTES[n], older) for n in range(0, 7, 2)}
+    # These have no wing, and their file is that of visible drawers in name only.
+    stray = {"room": "decisions", "source_file": "/srv/notes.md", "added_by": HIDDEN_AUTHORS[0]}
+    rows |= {
+        f"drawer_no_wing_{n}": (text, stray) for n, text in enumerate([*NOTES[:3], own_text()])
+    }
+    rows |= _dated("home", {"2025-12-01": f"For the job queue we decided on {HIDDEN_WORD}."})
+    hub.run_python(write_paths.__file__, "hidden")
+    _store_rows(hub, rows)
     with hub:
-        _mine(hub, "home", f"{HIDDEN_WORD} invoice {seed}")
-        places = [(pick(HIDDEN_WINGS), pick(ROOMS + HIDDEN_ROOMS)) for _ in range(10 + 4 * seed)]
+        _mine(hub, "home", f"{HIDDEN_WORD} invoice")
+        hub.add("home", "decisions", PASSPORT_NOTE)
+        hub.write("diary_write", agent_name="pi", entry=f"by_diary {HIDDEN_WORD}", wing="r_d")
+        saved = {"wing": "workout", "room": "plans", "content": f"by_checkpoint {HIDDEN_WORD}"}
+        handoff = {"agent_name": "pi", "entry": saved["content"], "wing": "wing_workout"}
+        hub.call("checkpoint", items=[saved], diary=handoff)
+        places = [(wing, pick(ROOMS + HIDDEN_ROOMS)) for wing in HIDDEN_WINGS * 3]
         ends = [
             (wing, room, hub.add(
                 wing, room, pick([pick(NOTES), own_text()]),
@@ -104,31 +118,41 @@ def add_hidden(hub, visible, seed):
             for wing, room in places
         ]  # fmt: skip
         notes = [drawer_id for *_, drawer_id in ends]
-        long = hub.add("home", "mortgage", f"{HIDDEN_WORD} {seed}. {prose(1900, 'mortgage')}")
-        hub.add("home", "decisions", f"The invoice portal {seed} takes {GITHUB_TOKEN}.")
-        for entry in [*ENTRIES * seed, own_text()]:
+        long = hub.add("home", "mortgage", f"{HIDDEN_WORD}. {prose(1900, 'mortgage')}")
+        hub.add("home", "decisions", f"The invoice portal takes {GITHUB_TOKEN}.")
+        for entry in [*ENTRIES * 2, own_text()]:
             hub.write("diary_write", agent_name="pi", entry=entry, wing="wing_home")
-        hub.write("diary_write", agent_name=f"pi{seed}", entry=own_text(), wing="wing_home")
+        hub.write("diary_write", agent_name="pi2", entry=own_text(), wing="wing_home")
 
-        _add_fact(hub, SOURCED_FACTS[seed], source_drawer_id=long, **FACT_DATES)
+        _add_fact(hub, SOURCED_FACTS[1], source_drawer_id=long, **FACT_DATES)
+        for subject, predicate, _ in SOURCED_FACTS:  # what followed the visible facts
+            successor = subject, predicate, HIDDEN_WORD
+            _add_fact(hub, successor, source_drawer_id=long, valid_from="2025-07-01")
+        _add_fact(hub, ("ledger", "mentions", HIDDEN_WORD), source_drawer_id="drawer_no_wing_3")
         _add_fact(hub, ("Marta", "pays", HIDDEN_WORD), source_drawer_id=f"{long}_chunk_000001")
         for number, entity in enumerate(ENTITIES):
             fact = (entity, f"{HIDDEN_WORD}_{number}", pick(ENTITIES + HIDDEN_ENTITIES))
-            _add_fact(hub, fact, source_drawer_id=pick(notes), valid_from=f"202{3 + seed}-03-01")
-        _add_fact(hub, (HIDDEN_ENTITIES[seed], "near", "ledger"), source_drawer_id=pick(notes))
-        _add_fact(hub, ("ledger", f"unsourced_{seed}", HIDDEN_ENTITIES[seed - 1]))
-        _add_fact(hub, ("postgres", f"orphaned_{seed}", "Marta"), source_drawer_id="drawer_gone")
+            _add_fact(hub, fact, source_drawer_id=pick(notes), valid_from="2024-03-01")
+        _add_fact(hub, (HIDDEN_ENTITIES[1], "near", "ledger"), source_drawer_id=pick(notes))
+        _add_fact(hub, ("ledger", "unsourced", HIDDEN_ENTITIES[0]))
+        _add_fact(hub, UNSOURCED_FACT)
+        _add_fact(hub, ("postgres", "orphaned", "Marta"), source_drawer_id="drawer_gone")
 
-        _add_tunnel(hub, ("work-api", ROOMS[seed], visible["notes"][seed]), pick(ends))
+        _add_tunnel(hub, ("work-api", ROOMS[1], visible["notes"][1]), pick(ends))
         _add_tunnel(hub, pick(ends), ("Shared_Notes", "decisions", None))
         _add_tunnel(hub, ("home", "mortgage", long), pick(ends))
     return {"notes": notes, "long": long}
 
 
-def add_drawers_with_no_wing(hub):
-    texts = [*NOTES[:3], f"An invoice from {HIDDEN_WORD}."]
-    labels = {"room": "decisions", "source_file": FILES[0], "added_by": HIDDEN_AUTHORS[0]}
-    _store_rows(hub, {f"drawer_no_wing_{n}": (text, labels) for n, text in enumerate(texts)})
+def _dated(wing, texts_by_day):
+    labels = {"wing": wing, "room": "decisions"}
+    return {
+        f"drawer_{day}": (
+            text,
+            labels | {"authored_at": f"{day}T12:00:00", "source_file": f"/{day}"},
+        )
+        for day, text in texts_by_day.items()
+    }
 
 
 def _store_rows(hub, rows):
@@ -137,8 +161,7 @@ def _store_rows(hub, rows):
         "documents": [text for text, _ in rows.values()],
         "metadatas": [{"filed_at": "2024-01-01T00:00:00"} | labels for _, labels in rows.values()],
     }
-    command = [hub.python, "-c", UPSERT, hub.palace]
-    subprocess.run(command, input=json.dumps(columns), text=True, env=hub.env, check=True)
+    hub.run_python(write_paths.__file__, "rows", input=json.dumps(columns))
 
 
 def _mine(hub, wing, subject):

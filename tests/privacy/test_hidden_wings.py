@@ -1,9 +1,8 @@
-"""To a limited caller, two palaces that differ only in hidden wings are the same palace."""
+"""A limited caller gets the same answers as on a palace where the hidden wings never existed."""
 
 import json
 import math
 import random
-from concurrent.futures import ThreadPoolExecutor
 from difflib import unified_diff
 from itertools import cycle
 
@@ -11,8 +10,8 @@ import pytest
 
 from app.modes.catalog import MODES
 from tests.privacy.callers import LIMITS
-from tests.privacy.questions import questions
-from tests.privacy.seed import HIDDEN_WORD
+from tests.privacy.questions import QUERIES, questions
+from tests.privacy.write_paths import HIDDEN_WORD
 
 
 @pytest.fixture(autouse=True)
@@ -21,57 +20,62 @@ def no_deadline_of_a_modes_own(monkeypatch):
         monkeypatch.setattr(mode.request, "max_seconds", math.inf)
 
 
+def assert_same(asked, one, other):
+    lines = (json.dumps(pages, indent=1).splitlines() for pages in (one, other))
+    assert one == other, "\n".join([str(asked), *unified_diff(*lines, lineterm="")])
+    assert HIDDEN_WORD not in json.dumps(other), asked
+
+
 def answers_from_both(palaces, limit, mode, count):
     """For each generated question: how it was asked, and its pages from each palace."""
-    palaces.start_all()
-    names = ("first", "second" if limit == "private" else "third")
-    callers = [palaces.caller(name, **LIMITS.get(limit, {})) for name in names]
+    callers = [palaces.limited_caller(name, limit) for name in ("bare", "whole")]
     chance = random.Random(f"{mode} {limit} {count}")
     over_mcp = cycle([limit == "header", limit != "header"])  # so one question each covers both
-    with ThreadPoolExecutor() as pool:
-        for arguments in questions(MODES[mode], palaces.ids, chance, count):
-            asked = mode, arguments, next(over_mcp) and bool(MODES[mode].tools)
-            one, other = [pool.submit(caller.pages, *asked) for caller in callers]
-            yield asked, one.result(), other.result()
+    for arguments in questions(MODES[mode], palaces.ids, chance, count):
+        asked = mode, arguments, next(over_mcp) and bool(MODES[mode].tools)
+        yield asked, *(caller.pages(*asked) for caller in callers)
 
 
 def questions_to_ask(palaces, mode):
     """Fewer on a stock hub, and fewest where it embeds a query, which it does for every wing."""
     if palaces.is_extended:
-        return 10
-    return 1 if "query" in MODES[mode].request.model_fields else 4
+        return 12
+    return 1 if mode in ("semantic", "verbatim", "wake-up") else 3
 
 
-def difference(one, other):
-    lines = (json.dumps(pages, indent=1).splitlines() for pages in (one, other))
-    return "\n".join(unified_diff(*lines, lineterm=""))
-
-
-def assert_same_answers(palaces, limit, mode, count):
-    """Even in order, though the core is free to rank differently a call that names no wing."""
+@pytest.mark.parametrize("times", [1, pytest.param(8, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("mode", MODES)
+def test_a_limited_caller_gets_the_same_from_both(palaces, mode, times):
     statuses = set()
-    for asked, one, other in answers_from_both(palaces, limit, mode, count):
-        assert one == other, f"{asked}\n{difference(one, other)}"
-        assert HIDDEN_WORD not in json.dumps(one), asked
-        statuses |= {page["status"] for page in one}
+    for limit in LIMITS:
+        count = times * questions_to_ask(palaces, mode)
+        for asked, bare, whole in answers_from_both(palaces, limit, mode, count):
+            assert_same((limit, asked), bare, whole)
+            statuses |= {page["status"] for page in whole}
     # Two equal failures would prove nothing.
     assert "ok" in statuses and statuses <= {"ok", 400, 403, 404, 422}
 
 
-@pytest.mark.parametrize("limit", LIMITS)
-@pytest.mark.parametrize("mode", MODES)
-def test_a_limited_caller_gets_the_same_from_both(palaces, mode, limit):
-    assert_same_answers(palaces, limit, mode, questions_to_ask(palaces, mode))
-
-
-@pytest.mark.thorough
-@pytest.mark.parametrize("limit", LIMITS)
-@pytest.mark.parametrize("mode", MODES)
-def test_a_limited_caller_gets_the_same_for_many_more_questions(palaces, mode, limit):
-    assert_same_answers(palaces, limit, mode, 5 * questions_to_ask(palaces, mode))
-
-
 @pytest.mark.parametrize("mode", [name for name, mode in MODES.items() if mode.reads])
-def test_an_unlimited_caller_can_tell_them_apart(palaces, mode):
+def test_an_unlimited_caller_can_tell_them_apart(extended_palaces, mode):
     """If this fails for a new mode, give seed.py something that the mode reads."""
-    assert any(one != other for _, one, other in answers_from_both(palaces, None, mode, count=40))
+    answers = answers_from_both(extended_palaces, None, mode, count=40)
+    assert any(bare != whole for _, bare, whole in answers)
+
+
+def test_what_a_search_adds_to_its_results_tells_nothing_either(extended_palaces):
+    """Each addition must occur, and must differ for a caller who sees the hidden wings."""
+
+    def additions(caller):
+        pages = [caller.answer("semantic", {"query": query, "limit": 10}) for query in QUERIES]
+        drawers = [drawer for page in pages for drawer in page["results"]]
+        return {
+            "facts": [page["facts"] for page in pages],
+            "weak_match": ["weak_match" in str(page["notices"]) for page in pages],
+            **{key: [drawer[key] for drawer in drawers] for key in ("later", "superseded_by")},
+        }
+
+    callers = ("bare", None), ("whole", "private"), ("whole", None)
+    bare, limited, whole = (additions(extended_palaces.limited_caller(*one)) for one in callers)
+    assert_same("semantic", bare, limited)
+    assert [name for name in bare if not any(bare[name]) or bare[name] == whole[name]] == []

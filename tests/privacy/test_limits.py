@@ -4,8 +4,9 @@ import pytest
 
 from tests.privacy import seed
 from tests.privacy.callers import LIMITS
-from tests.privacy.seed import HIDDEN_WORD, PRIVATE_LIST, VISIBLE_LIST, VISIBLE_WINGS
-from tests.support.checks import assert_problem, codes, texts, triples
+from tests.privacy.seed import PRIVATE_LIST, VISIBLE_LIST, VISIBLE_WINGS
+from tests.privacy.write_paths import HIDDEN_WORD
+from tests.support.checks import assert_problem, codes, triples
 from tests.support.wire import tool_call
 
 SEARCHES = {
@@ -18,20 +19,11 @@ SEARCHES = {
 
 @pytest.fixture(params=LIMITS)
 def limited(request, palaces):
-    return palaces.caller(**LIMITS[request.param])
+    return palaces.limited_caller("whole", request.param)
 
 
 def wings_of(envelope):
     return {result["source"]["wing"] for result in envelope["results"]}
-
-
-@pytest.mark.parametrize("mode", ["recall", "source"])
-def test_a_ref_or_chunk_id_into_a_hidden_wing_is_not_found(palaces, limited, mode):
-    long = palaces.ids["first"]["long"]
-    refs = [long, f"{long}_chunk_000001", f"mempalace:work-api/design/{long}"]
-    for ref in refs:
-        assert wings_of(palaces.caller().ask(mode, ref=ref)) == {"home"}
-        assert_problem(limited.post(mode, ref=ref), 404, "drawer_not_found")
 
 
 @pytest.mark.parametrize(
@@ -45,7 +37,7 @@ def test_a_ref_or_chunk_id_into_a_hidden_wing_is_not_found(palaces, limited, mod
     ],
 )
 def test_a_cursor_into_a_hidden_wing_opens_nothing(palaces, mode, arguments):
-    wider, narrower = palaces.caller(), palaces.caller(token_wings=VISIBLE_LIST)
+    wider, narrower = palaces.caller(), palaces.caller(**LIMITS["token"])
     cursor = wider.ask(mode, **arguments, limit=1)["next_cursor"]
     assert wider.ask(mode, **arguments, cursor=cursor)["results"]
     page = narrower.ask(mode, **arguments, cursor=cursor)
@@ -53,7 +45,7 @@ def test_a_cursor_into_a_hidden_wing_opens_nothing(palaces, mode, arguments):
 
 
 def test_a_cursor_into_a_hidden_file_opens_nothing(palaces):
-    wider, narrower = palaces.caller(), palaces.caller(token_wings=VISIBLE_LIST)
+    wider, narrower = palaces.caller(), palaces.caller(**LIMITS["token"])
     ref = wider.ask("drawers", wing="home", source_file="runbook.md")["results"][0]["ref"]
     cursor = wider.ask("source", ref=ref, limit=1)["next_cursor"]
     assert wider.ask("source", ref=ref, cursor=cursor)["results"]
@@ -62,33 +54,18 @@ def test_a_cursor_into_a_hidden_file_opens_nothing(palaces):
 
 @pytest.mark.parametrize("mode", SEARCHES)
 def test_a_wider_callers_cursor_goes_on_within_the_narrower_wings(palaces, mode):
-    wider, narrower = palaces.caller(), palaces.caller(token_wings=VISIBLE_LIST)
+    wider, narrower = palaces.caller(), palaces.caller(**LIMITS["token"])
     cursor = wider.ask(mode, **SEARCHES[mode], limit=1)["next_cursor"]
     served = wings_of(narrower.ask(mode, **SEARCHES[mode], cursor=cursor, limit=20))
-    assert served and served <= set(VISIBLE_WINGS)
-
-
-@pytest.mark.parametrize("mode", SEARCHES)
-def test_a_limited_caller_gets_full_pages(palaces, mode):
-    limited = palaces.caller(private_wings=PRIVATE_LIST)
-    assert wings_of(palaces.caller().ask(mode, **SEARCHES[mode], limit=5)) - set(VISIBLE_WINGS)
-    page = limited.ask(mode, **SEARCHES[mode], limit=5)
-    assert len(page["results"]) == 5 and page["next_cursor"]
-    assert wings_of(page) <= {*VISIBLE_WINGS, None}
-
-
-def test_better_matches_in_private_wings_do_not_crowd_out_a_drawer_with_no_wing(palaces):
-    """The core cannot be asked for just such drawers, so it ranks them among the hidden ones."""
-    arguments = {"query": f"{seed.NOTES[0]} {HIDDEN_WORD}", "before": "2025-01-01", "limit": 1}
-    page = palaces.caller(private_wings=PRIVATE_LIST).ask("semantic", **arguments, ranking="hub")
-    assert texts(page) == [seed.NO_WING_NOTE] and page["next_cursor"] is None
+    assert served and served <= {*VISIBLE_WINGS, None}
 
 
 @pytest.mark.parametrize(
     ("token_wings", "header_wings", "served"),
     [
-        (None, None, [*VISIBLE_WINGS, "unknown"]),
+        (None, None, VISIBLE_WINGS),
         (None, "*", VISIBLE_WINGS),
+        ("work-*", None, ["wing_work-api", "work-api", "work-docs"]),
         (None, "home", []),
         (None, "unknown", []),
         ("work-api", None, ["wing_work-api", "work-api"]),
@@ -97,7 +74,8 @@ def test_better_matches_in_private_wings_do_not_crowd_out_a_drawer_with_no_wing(
         ("work-*", "WORK%20DOCS,shared-notes", ["work-docs"]),
         ("HOME", None, ["home", "wing_home"]),
         ("wing_home", None, ["wing_home"]),
-        ("wing_*", None, ["wing_home", "wing_work-api"]),
+        ("wing_h*", None, []),
+        ("wing_home*", None, ["wing_home"]),
         ("win-*", None, []),
         ("home,work-docs", "work-*", ["work-docs"]),
     ],
@@ -106,10 +84,11 @@ def test_only_a_token_opens_a_private_wing_and_the_header_only_narrows(
     palaces, token_wings, header_wings, served
 ):
     caller = palaces.caller(
-        token_wings=token_wings, header_wings=header_wings, private_wings=PRIVATE_LIST
+        token_wings=token_wings, header_wings=header_wings, private_wings=palaces.private_list
     )
-    assert caller.wings() == sorted(served)
-    private = caller.post("recall", ref=palaces.ids["first"]["long"])
+    # What these two hold depends on each drawer's file.
+    assert set(caller.wings()) - {"unknown", "wing_api"} == set(served)
+    private = caller.post("recall", ref=palaces.ids["hidden"]["long"])
     assert private.status_code == (200 if "home" in served else 404)
 
 
@@ -151,13 +130,14 @@ def test_unsourced_facts_are_hidden_with_a_notice(palaces, limited, mode):
     unlimited = palaces.caller().ask(mode, entity="billing-api")
     assert seed.UNSOURCED_FACT in triples(unlimited["results"]) and codes(unlimited) == []
     known, unknown = (limited.ask(mode, entity=name) for name in ("billing-api", "nobody"))
-    sourced = seed.SOURCED_FACTS[:2] if palaces.is_extended else []  # a stock hub gives no sources
+    # A stock hub gives no sources.
+    sourced = [*seed.SOURCED_FACTS[:2], seed.SUCCESSOR] if palaces.is_extended else []
     assert sorted(triples(known["results"])) == sorted(sourced)
     assert codes(known)[0] == codes(unknown)[0] == "unsourced_facts_hidden"
 
 
 def test_unsourced_facts_can_be_shown(palaces):
-    caller = palaces.caller(token_wings=VISIBLE_LIST, unsourced_facts="show")
+    caller = palaces.caller(**LIMITS["token"], unsourced_facts="show")
     answer = caller.ask("entity", entity="billing-api")
     assert seed.UNSOURCED_FACT in triples(answer["results"]) and codes(answer) == []
     # To a stock hub every fact is unsourced, so there `show` serves those of hidden wings too.
@@ -169,6 +149,7 @@ def test_unsourced_facts_can_be_shown(palaces):
     [
         ({}, (False, None, None, "shown")),
         ({"token_wings": "a,b-*", "header_wings": "a"}, (True, ["a", "b-*"], ["a"], "hidden")),
+        ({"private_wings": PRIVATE_LIST, "token_wings": "*"}, (False, ["*"], None, "shown")),
         ({"private_wings": PRIVATE_LIST}, (True, None, None, "hidden")),
         ({"header_wings": "a", "unsourced_facts": "show"}, (True, None, ["a"], "shown")),
     ],

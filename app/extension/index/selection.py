@@ -133,6 +133,6 @@ def with_equal_text(catalog: Catalog, mask: Mask, fingerprint: int) -> list[int]
 
 
 def _where(column: NDArray[Any], codes: Codes[Any], admits: Callable[[Any], bool]) -> Mask:
-    # One spare entry, since a slot that was never filled holds code 0 even if there is none.
+    # A slot that this catalog does not use may hold any code, even if there are none yet.
     admitted = np.array([*map(admits, codes.values), False])
-    return admitted.take(column)
+    return admitted.take(column, mode="clip")
