@@ -1,8 +1,8 @@
 """What must not leave the palace: drawers that opted out, and anything that holds a secret."""
 
 import re
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol
 
 from app.contract.records import StoredDrawer
 from app.contract.secrecy import Secrecy, Trace
@@ -14,7 +14,7 @@ MIN_OWN_SECRET_CHARS = 12
 
 # Mining a conversation puts "> " before the user's turns.
 _OPT_OUT = re.compile(r"[\s\ufeff]*+(?:> )?\[no-memory\][ \t]*+(?:[\r\n]|\Z)", re.IGNORECASE)
-_FREE_TEXT_LABELS = ("source_file", "added_by", "agent", "topic")
+_LABELS = ("wing", "room", "source_file", "added_by", "agent", "topic")
 
 
 class Triple(Protocol):
@@ -37,10 +37,15 @@ class Withholding:
         self.secrecy = Secrecy(enabled, tuple(map(Trace.of, self._own_secrets)))
 
     def hides_drawer(self, drawer: StoredDrawer) -> bool:
-        if self._enabled and (_OPT_OUT.match(drawer.content) or _holds_half_a_secret(drawer)):
+        place = {"wing": drawer.wing, "room": drawer.room}
+        return self.hides_stored(drawer.content, drawer.metadata | place)
+
+    def hides_stored(self, text: str, metadata: Mapping[str, Any]) -> bool:
+        """Takes a drawer as the core stores it, with its wing and room among the metadata."""
+        if self._enabled and (_OPT_OUT.match(text) or _holds_half_a_secret(text, metadata)):
             return True
-        labels = [drawer.wing, drawer.room, *filter(None, map(drawer.label, _FREE_TEXT_LABELS))]
-        return self.hides(drawer.content) or self.hides("\n".join(labels))
+        labels = [label for label in map(metadata.get, _LABELS) if label and isinstance(label, str)]
+        return self.hides(text) or self.hides("\n".join(labels))
 
     def hides_fact(self, fact: Triple) -> bool:
         # Written as an assignment, so that a predicate such as has_password names its object.
@@ -54,8 +59,9 @@ class Withholding:
         )
 
 
-def _holds_half_a_secret(drawer: StoredDrawer) -> bool:
+def _holds_half_a_secret(text: str, metadata: Mapping[str, Any]) -> bool:
     """Mining numbers the drawers that it cuts a file into."""
-    if (place := drawer.number("chunk_index")) is None:
-        return False
-    return ends_in_secret(drawer.content) or (place > 0 and starts_in_secret(drawer.content))
+    place = metadata.get("chunk_index")
+    return isinstance(place, int) and (
+        ends_in_secret(text) or (place > 0 and starts_in_secret(text))
+    )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from app.contract.records import file_name, path_parts
+from app.contract.census import short_paths
+from app.contract.records import file_name
 from app.extension.index.catalog import Catalog
 from app.matching.forms import compose
 
@@ -22,17 +23,8 @@ def places_in_file(catalog: Catalog, file: int) -> dict[int, int]:
 def short_path(catalog: Catalog, file: int) -> str:
     """The shortest end of its path that no other file of its wing has. Never absolute."""
     wing, path = catalog.files.values[file]
-    parts = path_parts(path)
-    rivals = [
-        path_parts(catalog.files.values[other][1])
-        for other in catalog.files_by_name.get(compose(parts[-1]), ())
-        if other != file and catalog.files.values[other][0] == wing and catalog.has_file(other)
-    ]
-    length = 1
-    while length < len(parts) and any(rival[-length:] == parts[-length:] for rival in rivals):
-        length += 1
-    ending = parts[-length:]
-    return "/".join(ending[1:] if length > 1 and ending[0].endswith(":") else ending)  # no C:
+    rivals = [other for other_wing, other in _files_named_like(catalog, path) if other_wing == wing]
+    return short_paths([path, *rivals])[path]
 
 
 def wings_of_file(catalog: Catalog, file: int) -> list[str]:
@@ -43,8 +35,12 @@ def wings_of_file(catalog: Catalog, file: int) -> list[str]:
     an empty name, so that they can hide the drawer but never reveal it.
     """
     path = catalog.files.values[file][1]
-    named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
-    others = [catalog.files.values[other] for other in named if catalog.has_file(other)]
-    with_wing = [(wing, other_path) for wing, other_path in others if wing]
+    with_wing = [(wing, other) for wing, other in _files_named_like(catalog, path) if wing]
     same_path = {wing for wing, other_path in with_wing if other_path == path}
     return sorted(same_path or {"", *(wing for wing, _ in with_wing)})
+
+
+def _files_named_like(catalog: Catalog, path: str) -> list[tuple[str, str]]:
+    """The wing and the path of each."""
+    named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
+    return [catalog.files.values[file] for file in named if catalog.has_file(file)]

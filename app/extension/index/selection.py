@@ -46,12 +46,16 @@ def select(catalog: Catalog, scope: Scope) -> Mask:
 
 
 def unknown_filters(catalog: Catalog, scope: Scope) -> list[str]:
-    """The filters that name nothing in the scope's wings, to explain an empty answer."""
+    """The filters that name nothing in the scope's wings, to explain an empty answer.
+
+    Withheld drawers do not count, or patterns could spell out a secret in a file's name.
+    """
+    served = ~(catalog["withheld"] & scope.access.secrecy.withholds)
     wings = Scope(scope.wings, access=scope.access)
     return [
         by.name
         for by, wanted in scope.filters
-        if by.unknown and not select(catalog, wings.narrowed(by, wanted)).any()
+        if by.unknown and not (select(catalog, wings.narrowed(by, wanted)) & served).any()
     ]
 
 
