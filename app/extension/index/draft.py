@@ -186,7 +186,7 @@ class CatalogDraft:
             (hash((replay, fingerprint)) or 1) if replay else 0,
             is_fragment(metadata),
             traits_of(text, metadata),
-            _WITHHOLDING.hides_drawer(drawer.record()),
+            _WITHHOLDING.hides_stored(text, metadata),
             *[ticks(stored_time(metadata, clock, zone=None)) for clock in CLOCK_KEYS],
         )
 
