@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import TypeVar
 
+from app.contract.records import DIARY_ROOM, DrawerSummary, is_fragment
+from app.contract.traits import Trait, traits_of
+
 T = TypeVar("T")
 
 INVARIANTS_PREFIX = "invariants"
 KEY_ROOM_PREFIXES = (INVARIANTS_PREFIX, "decisions")
+HANDOFFS_TRIED = 3  # the very last diary entry may be withheld
 ABOUT_AS_RELEVANT = 0.05  # on the scale of a cosine
 
 
@@ -17,14 +21,30 @@ class Tier(IntEnum):
 
     KEY_NOTES = 0
     NOTES = 1
-    FRAGMENTS = 2
+    DOCUMENTS = 2
+    HANDOFF = 3  # the last diary entry
+    FRAGMENTS = 4
+    CODE = 5
+    NOISE = 6
 
 
-def tier_of(room: str, is_fragment: bool) -> Tier:
-    # Mining sorts pieces of transcripts into rooms such as `decisions` by their words alone.
+def tier_of(room: str, is_fragment: bool, traits: int) -> Tier:
+    if room == DIARY_ROOM:
+        return Tier.HANDOFF
+    # Mining sorts transcripts and code into rooms such as `decisions` by their words alone.
+    if traits & Trait.NOISE:
+        return Tier.NOISE
     if is_fragment:
         return Tier.FRAGMENTS
-    return Tier.KEY_NOTES if room.lower().startswith(KEY_ROOM_PREFIXES) else Tier.NOTES
+    if traits & Trait.MINED and traits & Trait.CODE:
+        return Tier.CODE
+    if room.lower().startswith(KEY_ROOM_PREFIXES):
+        return Tier.KEY_NOTES
+    return Tier.DOCUMENTS if traits & Trait.MINED else Tier.NOTES
+
+
+def tier_of_drawer(drawer: DrawerSummary, text: str) -> Tier:
+    return tier_of(drawer.room, is_fragment(drawer.metadata), traits_of(text, drawer.metadata))
 
 
 def take_turns(rooms: Iterable[Iterator[T]]) -> Iterator[T]:

@@ -180,11 +180,12 @@ class Hit(BaseModel):
 class Candidate(NamedTuple):
     """What a wake-up needs to know of a drawer to decide whether to fetch it."""
 
-    filed: int  # in ticks
+    tier: int  # a `Tier`
+    part: int  # its place in its file, from 0
+    authored: int  # in ticks
     drawer_id: str
     wing: str
     room: str
-    is_fragment: bool
     least_chars: int  # its text is at least this long
     copies: int = 1
 
@@ -192,9 +193,9 @@ class Candidate(NamedTuple):
 class Outline(BaseModel):
     """The drawers that a wake-up could use, and how many there are in all."""
 
-    candidates: list[Candidate]
-    total: int
-    diary_entries: int  # not included in candidates or total
+    candidates: list[Candidate]  # only the last few diary entries are among them
+    total: int  # without the diary entries
+    diary_entries: int
 
 
 class TunnelEnd(BaseModel):

@@ -2,14 +2,11 @@
 
 from pydantic import Field
 
-from app.contract.records import (
-    Hit,
-    Outline,
-    fingerprint_of,
-    sha256_of,
-)
+from app.contract.clocks import Window
+from app.contract.facts import StoredFact
+from app.contract.records import Hit, Outline, StoredDrawer, fingerprint_of, sha256_of
 from app.contract.scope import Scope
-from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, NoIndex, Scoped, Tool
+from app.contract.tools import MAX_DRAWERS_PER_CALL, Arguments, NoIndex, NoVector, Scoped, Tool
 
 MAX_CANDIDATES_PER_TIER = 1_000
 
@@ -18,18 +15,29 @@ class Search(Arguments):
     query: str
     scope: Scope
     max_distance: float
-    prefer_recent: bool
-    without: list[int]  # the `short_hash` of each text that the caller has
+    prefer_recent: bool = False
+    dates: list[list[Window]] = Field([])  # the ways to read each date in the query
+    date_words: str = ""
+    with_facts: bool = False
+    without: list[int] = Field([])  # the `short_hash` of each text that the caller has
+    refused: list[int] = Field([])  # the `short_hash` of each text that it has withheld
     limit: int = Field(ge=1, le=MAX_DRAWERS_PER_CALL)
     seconds: float
 
 
 class Ranking(Scoped):
-    hits: list[Hit] = Field(default_factory=list)
+    hits: list[Hit] = Field([])
     more: bool = False
+    good: list[str] = Field([])  # the ids of the hits that match well
+    later: dict[str, str] = Field({})  # by a hit's id, that of a later answer
+    further: list[StoredDrawer] = Field([])  # those later drawers that are not among the hits
+    gone: list[int] = Field([])  # the `short_hash` of each match deleted before it was read
+    dates_read: list[Window] = Field([])
+    facts: list[StoredFact] | None = None
     no_index: NoIndex | None = None
-    query_embedded: bool = True  # if not, words alone have ranked
-    without_vector: int = 0  # drawers in scope that are so new that words alone rank them
+    no_vector: NoVector | None = None  # if set, words alone have ranked
+    lacks_vectors: bool = False  # some drawers in scope have none, so words alone rank them
+    is_being_written: bool = False
 
 
 def shortened(fingerprint: int) -> int:

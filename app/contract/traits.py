@@ -61,12 +61,13 @@ def traits_of(text: str, metadata: Mapping[str, Any]) -> int:
     """The sum of a drawer's traits."""
     if is_fragment(metadata):
         return text.startswith(">") * Trait.OPENS_EXCHANGE | _noise_traits(text, True)
-    path = metadata.get("source_file")
-    if not isinstance(path, str) or not ("line_start" in metadata or "source_mtime" in metadata):
-        return _noise_traits(text, False)
-    if path.rpartition(".")[2].lower() in _PROSE_SUFFIXES:
-        return Trait.MINED | _noise_traits(text, False)
-    return Trait.MINED | Trait.CODE
+    path = str(metadata.get("source_file") or "")
+    is_mined = bool(path) and ("line_start" in metadata or "source_mtime" in metadata)
+    may_be_code = "." in path and path.rpartition(".")[2].lower() not in _PROSE_SUFFIXES
+    # A note may name a file of code as its source. Code itself has indented lines.
+    if may_be_code and (is_mined or "\n  " in text or "\n\t" in text):
+        return is_mined * Trait.MINED | Trait.CODE
+    return is_mined * Trait.MINED | _noise_traits(text, False)
 
 
 def _noise_traits(text: str, in_transcript: bool) -> int:

@@ -2,6 +2,6 @@
 
 FUNCTION_WORDS = frozenset(
     """a about an and are as at be been by can could did do does for from had has have he her his
-    how i in is it its of on or s she should that the their these they this those to was we were
-    what when where which who whom whose why with would you""".split()  # noqa: SIM905
+    how i in is it its me my of on or our s she should tell that the their these they this those to
+    was we were what when where which who whom whose why with would you your""".split()  # noqa: SIM905
 )

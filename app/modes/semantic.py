@@ -4,19 +4,23 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter
 
-from app.contract.records import Hit
+from app.contract.clocks import Zone
+from app.contract.records import Hit, StoredDrawer
 from app.contract.search_tools import short_hash
-from app.hub.readers.interface import Read, SearchQuery
+from app.hub.readers.interface import Best, Read, SearchQuery
 from app.matching.passage import best_passage
+from app.matching.question import question_in
 from app.models.cursors import read_cursor, write_cursor
-from app.models.envelope import Caveats, Envelope, NoticeCode
+from app.models.envelope import Caveats, NoticeCode, SearchEnvelope
 from app.models.parameters import ANY_CASE, MAX_RESULTS, NUMBER, TRIMMED, Limit, Query
 from app.models.requests import ScopedRequest
-from app.models.results import Drawer
+from app.models.results import Drawer, Later
+from app.modes.facts import facts_named_in
 from app.modes.mode import Answer, Context, Mode
-from app.modes.present import present_drawer
+from app.modes.present import present_drawer, ref_of
 from app.modes.scope import explain_empty_window, scope_of
 
+CORE_NEARLY_AS_WELL = 0.8  # the share of a hit's cosine that a later hit needs
 AFTER_BEST_CHUNK_CHARS = 1_000  # how far from its start a drawer's best passage is looked for
 
 # A write changes every score, so a cursor lists the texts served, and not a place in the ranking.
@@ -61,19 +65,67 @@ async def semantic(request: SemanticRequest, context: Context) -> Answer:
         by_core=request.ranking == "hub",
         unite=request.candidate_strategy == "union",
         without=frozenset(served),
+        with_facts=not served,
     )
     best = await context.palace.search(query, scope)
     if not best.hits:
         explain_empty_window(request, context)
+    note_weak_match(best, context.caveats)
     drawers = [_scored(hit, context) for hit in best.hits]
+    for drawer, later in zip(drawers, later_answers(best, context.zone), strict=True):
+        drawer.later = later
+    question = question_in(request.query)
     hashes = [short_hash(hit.drawer.content) for hit in best.hits]
     hits = {hit.drawer.drawer_id: hit for hit in best.hits}
     return Answer(
         drawers,
         cursor_after=lambda index: write_cursor(identity, served + hashes[: index + 1]),
         more=best.more and 0 < len(drawers) < MAX_RESULTS - len(served),
-        best_match=lambda drawer: best_match(hits[drawer.source.drawer_id], request.query),
+        best_match=lambda drawer: best_match(hits[drawer.source.drawer_id], question),
+        facts=[] if served else await facts_named_in(question, best.facts, context),
     )
+
+
+def note_weak_match(best: Best, caveats: Caveats) -> None:
+    if best.is_weak:
+        caveats.note(
+            NoticeCode.WEAK_MATCH,
+            "Nothing here matches the query well. These are only the nearest drawers, so the "
+            "answer may not be in the palace.",
+        )
+
+
+def later_answers(best: Best, zone: Zone) -> list[Later | None]:
+    """For each hit, the later drawer that answers nearly as well, if there is one."""
+    answers: list[Later | None] = []
+    for hit in best.hits:
+        if best.later is None:
+            later = _later_among(best.hits, hit, zone)
+        else:
+            later = best.later.get(hit.drawer.drawer_id)
+        authored_at = later and present_drawer(later, zone).source.authored_at
+        answers.append(
+            Later(ref=ref_of(later), authored_at=authored_at) if later and authored_at else None
+        )
+    return answers
+
+
+def _later_among(hits: list[Hit], older: Hit, zone: Zone) -> StoredDrawer | None:
+    """Where the core has ranked, only the page's own drawers and their cosines are known."""
+
+    def authored(hit: Hit) -> int:
+        return hit.drawer.rank("authored", zone)[1]
+
+    file = older.drawer.label("source_file")
+    for hit in hits if older.distance is not None else ():
+        if (
+            hit.distance is not None
+            and 1 - hit.distance >= CORE_NEARLY_AS_WELL * (1 - (older.distance or 0))
+            and authored(hit) > authored(older)
+            and (not file or hit.drawer.label("source_file") != file)
+        ):
+            return hit.drawer
+    return None
 
 
 def best_match(hit: Hit, query: str) -> int:
@@ -103,7 +155,7 @@ SEMANTIC = Mode(
     name="semantic",
     summary="Drawers by meaning",
     request=SemanticRequest,
-    envelope=Envelope[Drawer],
+    envelope=SearchEnvelope,
     run=semantic,
     reads=(Read.SEARCH,),
     example={"query": "why did we drop redis"},

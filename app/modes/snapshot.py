@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from app.contract.clocks import Zone
-from app.contract.records import Candidate, StoredDrawer, is_fragment
+from app.contract.order import Tier
+from app.contract.records import Candidate, StoredDrawer, part_number
 from app.models.parameters import View
-from app.models.results import Drawer
+from app.models.results import Drawer, Later
 from app.models.views import PREVIEW_CHARS, shortened, size_in_bytes
 from app.modes.present import present_drawer
 from app.render import result_block
@@ -17,7 +18,7 @@ COPIES_CHARS = 16  # kept free for each drawer, since its `copies` may rise afte
 @dataclass
 class _Taken:
     drawer: Drawer
-    is_fragment: bool
+    place: tuple[int, ...]  # in the snapshot
     ids: set[str]  # of the drawers with this text that have been offered
 
 
@@ -29,14 +30,16 @@ class Snapshot:
     zone: Zone
     unservable: set[str] = field(default_factory=set)  # ids of withheld and deleted drawers
     _by_text: dict[str, _Taken] = field(default_factory=dict)
+    _file_places: dict[object, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._capacity = min(self.chars_left, self.bytes_left)
 
     @property
     def drawers(self) -> list[Drawer]:
-        """In the order taken, but with pieces of transcripts last."""
-        return [t.drawer for t in sorted(self._by_text.values(), key=lambda t: t.is_fragment)]
+        """Notes and documents in the order taken, then the further tiers. A file's drawers are
+        brought together, in order."""
+        return [taken.drawer for taken in sorted(self._by_text.values(), key=lambda t: t.place)]
 
     @property
     def accounted_for(self) -> int:
@@ -59,21 +62,31 @@ class Snapshot:
         is_too_long = self.view == "compact" and text_chars > self._capacity * 0.8
         return self._capacity // 3 if is_too_long else text_chars
 
-    def offer(self, stored: StoredDrawer, best_match: int = 0) -> bool:
-        """Takes the drawer if it fits. One whose text is here already is counted as a copy."""
+    def offer(
+        self,
+        stored: StoredDrawer,
+        tier: Tier,
+        best_match: int | None = None,
+        later: Later | None = None,
+    ) -> bool:
+        """Takes the drawer if it fits. One whose text is here already is counted as a copy. A
+        search's hit has a `best_match`, and keeps its rank."""
         if taken := self._by_text.get(stored.content):
             taken.ids.add(stored.drawer_id)
             taken.drawer.copies = max(taken.drawer.copies, stored.copies, len(taken.ids))
             return True
         drawer = present_drawer(stored, self.zone)
-        drawer = shortened(drawer, self.shown_chars(len(stored.content)), best_match)
+        drawer.later = later
+        drawer = shortened(drawer, self.shown_chars(len(stored.content)), best_match or 0)
         chars = len(result_block(drawer)) + COPIES_CHARS
         size = size_in_bytes(drawer, self.view) + COPIES_CHARS
         if chars > self.chars_left or size > self.bytes_left:
             return False
         self.chars_left -= chars
         self.bytes_left -= size
-        self._by_text[stored.content] = _Taken(
-            drawer, is_fragment(stored.metadata), {stored.drawer_id}
-        )
+        turn = len(self._by_text)
+        if best_match is None and (path := stored.label("source_file")):
+            turn = self._file_places.setdefault((tier, stored.wing, path), turn)
+        place = max(tier, Tier.DOCUMENTS), turn, part_number(stored.drawer_id, stored.metadata)
+        self._by_text[stored.content] = _Taken(drawer, place, {stored.drawer_id})
         return True

@@ -15,9 +15,10 @@ def rooms(answer):
 
 def test_decisions_are_not_crowded_out_by_diaries(gateway):
     answer = gateway.ask("wake-up", wing="busy")
-    assert (texts(answer), answer["complete"]) == (seed.DECISIONS[::-1], True)
+    (last_entry,) = texts(gateway.ask("drawers", wing="busy", room="diary", limit=1))
+    assert (texts(answer), answer["complete"]) == ([*seed.DECISIONS[::-1], last_entry], True)
     assert codes(answer) == ["diaries_left_out"]
-    assert answer["notices"][0]["message"].startswith("Diary entries left out: 120.")
+    assert answer["notices"][0]["message"].startswith("Diary entries left out: 119.")
 
 
 @pytest.mark.parametrize("max_chars", [1000, 1500, 4000])

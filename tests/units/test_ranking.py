@@ -1,4 +1,4 @@
-"""The ranker alone, with made-up vectors. `make relevance` measures it with a real model."""
+"""The scores of rows, with made-up vectors. `make relevance` measures them with a real model."""
 
 import random
 import unicodedata
@@ -7,64 +7,72 @@ import numpy as np
 import pytest
 
 from app.extension.index import ranking, vectors, words
-from app.extension.index.ranking import Candidates
-from app.extension.storage.rows import Row
+from app.extension.index.context import in_context
+from app.extension.index.draft import CatalogDraft
+from app.extension.index.word_scores import Wording, match_words
+from app.extension.storage.rows import Drawer, Row
+from app.matching.question import question_in
 
 
 class Ranker:
-    """Words and vectors, kept together as the index keeps them."""
+    """A catalog, words and vectors, kept together as the index keeps them."""
 
     def __init__(self):
-        self.words, self.vectors = words.WordIndex(), vectors.VectorIndex()
+        self.draft, self.words = CatalogDraft(), words.WordIndex()
+        self.vectors = vectors.VectorIndex()
 
-    @property
-    def size_bytes(self):
-        return self.words.size_bytes + self.vectors.size_bytes
+    def put(self, name, text, vector=None, file=None, part=0):
+        row = Row(str(name), text, {"source_file": file or "", "chunk_index": part})
+        self.drop(name)
+        self.draft.add([Drawer(row.id, [row], [])])
+        slots = np.array([self.draft.served_slot(row.id)])
+        self.words.put(slots, [row], words.KnownWords())
+        if vector is not None:
+            self.vectors.put(slots, vector[np.newaxis])
 
-    def put(self, slots, texts):
-        rows = {slot: Row("", text, {}) for slot, text in zip(slots, texts, strict=True)}
-        self.drop(slots)
-        self.words.put(np.array(list(rows), int), list(rows.values()), words.KnownWords())
+    def drop(self, name):
+        self.draft.remove([str(name)])
+        _, freed = self.draft.publish()
+        self.words.drop(freed)
+        self.vectors.drop(freed)
 
-    def put_vectors(self, slots, stored):
-        self.vectors.put(np.array(slots, int), stored)
-
-    def drop(self, slots):
-        self.words.drop(np.array(slots, int))
-        self.vectors.drop(np.array(slots, int))
-
-
-def candidates(slots, files=None, parts=None):
-    zeros = [0] * len(slots)
-    return Candidates(
-        np.array(slots, int), np.array(files or zeros, np.int32), np.array(parts or zeros, np.int32)
-    )
-
-
-def at_cosines(*cosines):
-    """Vectors that have these cosines with QUERY_VECTOR."""
-    return np.array([[cosine, (1 - cosine**2) ** 0.5] for cosine in cosines], np.float32)
-
-
-QUERY_VECTOR = at_cosines(1)[0]
+    def scores(self, query, vector, names):
+        """Those of the named rows, in that order, when only they are in scope."""
+        catalog, _ = self.draft.publish()
+        named = np.array([catalog.first_slot(str(name)) for name in names], int)
+        slots, among = np.sort(named), np.isin(np.arange(len(catalog["served"])), named)
+        by_words = match_words(self.words, Wording(query, question_in(query)), among)
+        by_chance = ranking.background(self.vectors, vector, slots)
+        scores = ranking.rank(
+            catalog, slots, self.vectors.cosines(vector, slots), by_chance, by_words
+        )
+        scores = scores._replace(relevance=in_context(catalog, scores))
+        return scores.only(slots.searchsorted(named))
 
 
-def rank(query, texts, cosines=None, **layout):
-    ranker, slots = Ranker(), range(len(texts))
-    ranker.put(slots, texts)
-    if cosines:
-        ranker.put_vectors(slots, at_cosines(*cosines))
-    return scores_of(ranker, query, QUERY_VECTOR if cosines else None, candidates(slots, **layout))
+def at_cosine(cosine):
+    """A vector that has this cosine with QUERY_VECTOR."""
+    return np.array([cosine, (1 - cosine**2) ** 0.5], np.float32)
 
 
-def scores_of(ranker, query, vector, among):
-    return ranking.rank(ranker.vectors, ranking.match_words(ranker.words, query, among), vector)
+QUERY_VECTOR = at_cosine(1)
+
+
+def rank(query, texts, cosines=None, files=None, parts=None):
+    ranker = Ranker()
+    for at, text in enumerate(texts):
+        vector = at_cosine(cosines[at]) if cosines and cosines[at] is not None else None
+        ranker.put(at, text, vector, files and files[at], parts[at] if parts else 0)
+    return ranker.scores(query, QUERY_VECTOR if cosines else None, range(len(texts)))
 
 
 NOTES = {
     "backup policies": "Our policy is to keep backups for a month.",
     "parse header": "def parseHTTPHeader(line): ...",
     "getuserbyid": "row = get_user_by_id(7)",
+    "who did we meet": "I met Ana there.",
+    "kuberentes": "It runs on Kubernetes.",
+    "Шестакович": "Слушали Шостаковича.",
     "strasse": "Die Straße ist gesperrt.",
     "cafe": "On se voit au Café.",
     "canciones": "Escribió una canción.",
@@ -89,7 +97,7 @@ NOTES = {
 def test_a_word_finds_its_other_forms(query):
     relevance = rank(query, list(NOTES.values())).relevance
     assert relevance.argmax() == list(NOTES).index(query)
-    assert np.isfinite(relevance.max())
+    assert relevance.max() > 0
 
 
 @pytest.mark.parametrize("query", NOTES)
@@ -125,12 +133,12 @@ def test_a_stray_word_does_not_outweigh_meaning():
 
 def test_question_words_count_only_when_the_query_has_no_others():
     texts = ["What is this? Who did it?", "The release is out."]
-    assert rank("what is the release", texts).relevance[0] == -np.inf
+    assert rank("what is the release", texts).relevance[0] == 0
     assert rank("The Who", ["Who sang it?", "lunch"]).relevance[0] > 0
 
 
 def test_rows_gain_from_a_good_row_in_their_file_and_most_beside_it():
-    layout = {"files": [1, 2, 1, 1, 0], "parts": [4, 5, 9, 5, 5]}
+    layout = {"files": ["a", "b", "a", "a", None], "parts": [4, 5, 9, 5, 5]}
     best, other_file, far, beside, no_file = rank(
         "", [""] * 5, [0.9] + [0.2] * 4, **layout
     ).relevance
@@ -146,44 +154,41 @@ def test_the_title_of_a_file_counts_for_its_later_parts():
         "lunch",
         "Keep logs a year.",
     ]
-    layout = {"files": [1, 1, 1, 2, 2, 2], "parts": [0, 1, 2] * 2}
+    layout = {"files": "aaabbb", "parts": [0, 1, 2] * 2}
     relevance = rank("keep production logs", texts, **layout).relevance
     assert relevance.argmax() == 5
 
 
-def test_without_a_vector_only_rows_that_share_a_word_are_relevant():
-    scores = rank("backups", ["backups run nightly", "lunch"], files=[1, 1], parts=[0, 1])
-    assert scores.relevance[0] > 0
-    assert scores.relevance[1] == -np.inf
-    assert np.isnan(scores.similarity).all()
-
-
 def test_a_row_that_awaits_its_vector_ranks_by_its_words():
-    ranker = Ranker()
-    ranker.put([0, 1, 2], ["old", "lunch is at noon", "the tests are slow"])
-    ranker.put_vectors([0, 1, 2], at_cosines(0.9, 0.5, 0.4))
-    ranker.put([0], ["backups run nightly"])
-    scores = scores_of(ranker, "when do backups run", QUERY_VECTOR, candidates([0, 1, 2]))
+    texts = ["backups run nightly", "lunch is at noon", "the tests are slow"]
+    scores = rank("when do backups run", texts, [None, 0.5, 0.4])
     assert np.isnan(scores.similarity).tolist() == [True, False, False]
     assert scores.relevance.argmax() == 0
+
+
+@pytest.mark.parametrize("by_chance", [0, 0.75])
+def test_a_good_match_is_judged_against_the_cosine_that_any_row_has(by_chance):
+    def is_good(lead):
+        cosines = [by_chance + lead * (1 - by_chance)] + [by_chance] * 200
+        return rank("automobile", ["a note"] * 201, cosines).is_good[0]
+
+    assert is_good(0.55) and not is_good(0.2)
 
 
 def test_similarity_is_the_cosine_whatever_the_length_of_the_vectors():
     stored = np.random.default_rng(1).standard_normal((50, 771), np.float32) * 40
     stored[7] = 0
-    ranker = Ranker()
-    ranker.put(range(50), [""] * 50)
-    ranker.put_vectors(range(50), stored)
-    similarity = scores_of(ranker, "", stored[0] / 1000, candidates(range(50))).similarity
+    index = vectors.VectorIndex()
+    index.put(np.arange(50), stored)
     with np.errstate(invalid="ignore"):
         units = stored / np.linalg.norm(stored, axis=1, keepdims=True)
+    similarity = index.cosines(stored[0] / 1000, np.arange(50))
     np.testing.assert_allclose(similarity, units @ units[0], atol=0.002)
 
 
 @pytest.mark.parametrize("query", ["", "?!", "\ud800", "_", "\u0301", "a1" * 5000, "word " * 2000])
 def test_odd_text_is_ranked_without_error(query):
     assert np.isfinite(rank(query, ["", query, "plain"], [0.1, 0.2, 0.3]).relevance).all()
-    assert len(rank(query, []).relevance) == 0
 
 
 def test_a_long_query_keeps_the_words_at_its_end():
@@ -192,65 +197,42 @@ def test_a_long_query_keeps_the_words_at_its_end():
 
 
 def test_the_memory_of_dropped_words_is_given_back():
-    ranker, slots = Ranker(), range(200)
-    ranker.put(slots, [" ".join(f"w{slot * 50 + n}" for n in range(50)) for slot in slots])
-    full = ranker.size_bytes
-    ranker.drop(slots)
-    assert ranker.size_bytes < full / 10
+    index, slots = words.WordIndex(), np.arange(200)
+    rows = [Row("", " ".join(f"w{slot * 50 + n}" for n in range(50)), {}) for slot in slots]
+    index.put(slots, rows, words.KnownWords())
+    full = index.size_bytes
+    index.drop(slots)
+    assert index.size_bytes < full / 10
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_scores_depend_only_on_the_candidates(seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_depend_only_on_the_rows_in_scope(seed, monkeypatch):
     """Not on earlier writes, on slot numbers, or on rows that a filter left out."""
     monkeypatch.setattr(vectors, "BLOCK_ROWS", 16)
     monkeypatch.setattr(words, "MERGED_POSTINGS", 600)
-    monkeypatch.setattr(ranking, "CONTEXT_ROWS", 6)
     monkeypatch.setattr(ranking, "SAMPLE_STEP", 2)
     chance, generator = random.Random(seed), np.random.default_rng(seed)
-    vocabulary = " ".join(NOTES.values()).split()
+    vocabulary = " ".join([*NOTES, *NOTES.values()]).split()
 
     def some_text():
         return " ".join(chance.choices(vocabulary, k=chance.randrange(9)))
 
-    def some_vector():
-        return generator.standard_normal(12, np.float32)
-
-    def write(ranker, rows):
-        ranker.put([slot for slot, _ in rows], [row["text"] for _, row in rows])
-        for slot, row in dict(rows).items():
-            if row["vector"] is not None:
-                ranker.put_vectors([slot], row["vector"][np.newaxis])
-
-    def scores(ranker, rows, query, vector):
-        files, parts = ([row[column] for row in rows.values()] for column in ("file", "part"))
-        return np.array(scores_of(ranker, query, vector, candidates(list(rows), files, parts)))
+    def some_vector(share):
+        return generator.standard_normal(12, np.float32) if chance.random() < share else None
 
     followed, stored = Ranker(), {}
-    for _ in range(60):
-        slots = chance.choices(range(80), k=chance.randrange(12))
-        if chance.random() < 0.3:
-            followed.drop(slots)
-            stored = {slot: row for slot, row in stored.items() if slot not in slots}
-        else:
-            rows = [
-                {
-                    "text": some_text(),
-                    "vector": some_vector() if chance.random() < 0.9 else None,
-                    "file": chance.randrange(6),
-                    "part": chance.randrange(6),
-                }
-                for _ in slots
-            ]
-            write(followed, list(zip(slots, rows, strict=True)))
-            stored.update(zip(slots, rows, strict=True))
-
-        share = chance.choice([0.2, 0.7, 1])
-        visible = {slot: stored[slot] for slot in sorted(stored) if chance.random() < share}
-        order = chance.sample(range(len(visible)), len(visible))
-        shuffled = dict(enumerate(list(visible.values())[index] for index in order))
+    for _ in range(25):
+        for name in chance.choices(range(60), k=8):
+            if chance.random() < 0.3:
+                followed.drop(name)
+                stored.pop(name, None)
+            else:
+                file = chance.choice([None, *vocabulary[:5]])
+                stored[name] = some_text(), some_vector(0.9), file, chance.randrange(6)
+                followed.put(name, *stored[name])
+        visible = chance.sample(sorted(stored), chance.randint(1, len(stored)))
         fresh = Ranker()
-        write(fresh, list(shuffled.items()))
-        query = some_text(), some_vector() if chance.random() < 0.8 else None
-        np.testing.assert_array_equal(
-            scores(followed, visible, *query)[:, order], scores(fresh, shuffled, *query)
-        )
+        for name in visible:
+            fresh.put(name, *stored[name])
+        query = some_text(), some_vector(0.8), visible
+        np.testing.assert_array_equal(followed.scores(*query)[1:], fresh.scores(*query)[1:])

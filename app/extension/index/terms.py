@@ -5,20 +5,32 @@ word matches in part. Only a word's script is looked at. No language is guessed.
 """
 
 import re
+import string
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 
 from Stemmer import Stemmer
 
-PREFIX_LETTERS = 4
-QUERY_TERMS = 200  # bounds the cost of a search
+from app.contract.records import path_parts
 
-# Words that frame a question. Notes and code seldom use some of them, so they would look telling.
-_FUNCTION_WORDS = frozenset(
-    """a about an and are as at be been by can could did do does for from had has have he her his
-    how i in is it its of on or s she should that the their these they this those to was we were
-    what when where which who whom whose why with would you""".split()  # noqa: SIM905
+PREFIX_LETTERS = 4
+MAX_JOINED_PIECES = 12  # a longer run is data, such as Base64, and not a number or a path
+FOLDERS_THAT_COUNT = 2  # those nearest to the file, since a stored path starts at the root
+NAME_MARK = 0x5BD1_E995  # changes a term's hash, to say that it is part of a file's name
+
+# A question asks "when did they meet", and the answer says "we met". A stemmer cannot join those.
+_IRREGULAR_FORMS = dict(
+    pair.split(":")
+    for pair in """ate:eat began:begin begun:begin bought:buy broke:break broken:break
+    brought:bring built:build came:come caught:catch children:child chose:choose chosen:choose
+    drawn:draw drew:draw driven:drive drove:drive eaten:eat fell:fall felt:feel flew:fly flown:fly
+    forgot:forget found:find gave:give given:give gone:go got:get grew:grow grown:grow heard:hear
+    held:hold kept:keep knew:know known:know left:leave lost:lose made:make meant:mean met:meet
+    paid:pay people:person ran:run said:say sat:sit saw:see seen:see sent:send slept:sleep
+    sold:sell spent:spend spoke:speak taken:take taught:teach thought:think threw:throw told:tell
+    took:take went:go won:win written:write wrote:write""".split()  # noqa: SIM905
 )
 
 # Python's \w leaves out combining marks, which Hindi, Thai and others write their vowels with.
@@ -36,36 +48,83 @@ _OPTIONAL = re.compile(
     r"[\u00ad\u200d\u2060\ufe00-\ufe0f\u0591-\u05bd\u05bf\u05c1\u05c2"
     r"\u0640\u064b-\u065f\u0670\u093c]"
 )
+# These join words into one token, as in a version, a date, a host or a path.
+_JOINERS = "./:-\\"
+_TOKEN = re.compile(rf"\w[\w{_MARKS}{re.escape(_JOINERS)}]*")
 _WORD = re.compile(rf"\w[\w{_MARKS}]*")
+_IN_ASCII_TOKEN = string.ascii_letters + string.digits + "_" + _JOINERS
+_BLANK_THE_REST = bytes(code if chr(code) in _IN_ASCII_TOKEN else 32 for code in range(256))
+_PIECE = re.compile(r"\d+|[^\W\d_]+")
+_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+){2,}")
+_ORDER_MATTERS = re.compile(r"\d|\w[/\\]+\w|\w\.\w+\.\w")
+_RANDOM_ID = re.compile(r"(?=[a-f]*\d)[\da-f]{8,}(?:-[\da-f]{4,})*(?![a-z])", re.IGNORECASE)
 _SCRIPT_RUN = re.compile(
     rf"(?P<syllabic>[{_SYLLABIC}]+)|(?P<unspaced>[{_UNSPACED}]+)|(?P<semitic>[{_SEMITIC}]+)"
     rf"|[^{_SYLLABIC}{_UNSPACED}{_SEMITIC}]+"
 )
 _LETTER_WITH_MARKS = re.compile(rf".[{_MARKS}]*")
 _IDENTIFIER_BREAK = re.compile(
-    r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\D)(?=\d)|(?<=\d)(?=\D)"
+    r"_+|(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z])(?=.[a-z]{2}))|(?=\d)(?<=\D)|(?<=\d)(?=\D)"
 )
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 # Letters that are often typed in a plainer form, though Unicode gives them no accent to remove.
 _PLAIN_LETTERS = str.maketrans("ıđłøأإآىیةک", "idloاااييهك")  # noqa: RUF001
+_ALPHABETS = {
+    "LATIN": string.ascii_lowercase,
+    "CYRILLIC": "".join(map(chr, range(0x430, 0x450))),
+    "GREEK": "".join(map(chr, range(0x3B1, 0x3CA))),
+}
 _STEMMER_BY_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "DEVANAGARI": "hindi"}
 
 Term = tuple[int, float]  # its hash, and the share of a word that it stands for
 
 
-def split_words(text: str) -> list[str]:
-    return _WORD.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)))
+def split_tokens(text: str) -> list[str]:
+    """A token is one word, or several that are joined, as in `10.0.3.12` or `app/index.py`."""
+    if text.isascii():  # this is several times quicker than the pattern
+        return text.encode().translate(_BLANK_THE_REST).decode().split()
+    return _TOKEN.findall(_OPTIONAL.sub("", unicodedata.normalize("NFKC", text)))
 
 
-def query_terms(query: str) -> dict[int, float]:
-    """The hash of each term to look for, with the share of a word that it stands for."""
-    words = list(dict.fromkeys(split_words(query)))
-    telling = [word for word in words if word.casefold() not in _FUNCTION_WORDS]
-    analyzer = Analyzer()
-    terms = list(dict(term for word in telling or words for term in analyzer.terms(word)).items())
-    # In a long query, the question usually comes before or after the pasted material.
-    del terms[QUERY_TERMS // 2 : -QUERY_TERMS // 2]
-    return dict(terms)
+def words_of(token: str) -> list[str]:
+    return _WORD.findall(token)
+
+
+def parts_of(word: str) -> list[str]:
+    """The parts of `snake_case`, `camelCase` or `utf8`, in lower case."""
+    if word.isalpha() and word[1:].islower():  # most words have one part
+        return [word.casefold()]
+    return [part.casefold() for part in _IDENTIFIER_BREAK.split(word) if part]
+
+
+def order_terms(token: str) -> list[int]:
+    """Terms for the order of a token's pieces, which alone tells 2.4.1 from 4.2.1."""
+    if not _ORDER_MATTERS.search(token):
+        return []
+    pieces = _PIECE.findall(token.casefold())
+    del pieces[:-MAX_JOINED_PIECES]
+    runs = {*map(" ".join, pairwise(pieces)), " ".join(pieces)}
+    runs.update(number.replace(".", " ") for number in _DOTTED_NUMBER.findall(token))
+    return [zlib.crc32(run.encode()) for run in sorted(runs)]
+
+
+def name_and_folders(path: str) -> tuple[str, str]:
+    """The parts of a path that count as words of its drawers. The name has no suffix."""
+    *folders, name = path_parts(path) or [""]
+    name = _RANDOM_ID.sub(" ", name.rpartition(".")[0] or name)
+    return name, " ".join(folders[-FOLDERS_THAT_COUNT:])
+
+
+def one_edit_away(word: str) -> list[str]:
+    """The word with a letter added, dropped or changed, or with two letters swapped."""
+    word = _without_accents(word.casefold())
+    alphabet = _ALPHABETS.get(_script(word), "")
+    edits = set()
+    for at in range(len(word) + 1 if alphabet else 0):
+        head, tail = word[:at], word[at:]
+        edits.update([head + letter + rest for letter in alphabet for rest in (tail, tail[1:])])
+        edits.update([head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]])
+    return sorted(edits - {word})
 
 
 class Analyzer:
@@ -78,6 +137,15 @@ class Analyzer:
     def terms(self, word: str) -> list[Term]:
         found = self._identifier(word) if word.isascii() else self._mixed_scripts(word)
         return [(zlib.crc32(term.encode()), share) for term, share in found]
+
+    def joined(self, parts: list[str]) -> int:
+        """The term that an identifier has beside those of its parts."""
+        return zlib.crc32(self._stem("".join(parts)).encode())
+
+    def stems(self, words: list[str]) -> list[int]:
+        """The main term of each word. They must be of one script, without capitals or accents."""
+        stemmer = self._stemmers.get(_script(words[0]), self._english) if words else self._english
+        return [zlib.crc32(_without_accents(stem).encode()) for stem in stemmer.stemWords(words)]
 
     def _mixed_scripts(self, word: str) -> Iterator[tuple[str, float]]:
         for match in _SCRIPT_RUN.finditer(word):
@@ -97,12 +165,12 @@ class Analyzer:
 
     def _identifier(self, word: str) -> Iterator[tuple[str, float]]:
         """The terms of each part of `snake_case` or `camelCase`, and of the parts joined."""
-        parts = [part.casefold() for part in _IDENTIFIER_BREAK.split(word) if part]
-        if len(parts) > 1:
+        if len(parts := parts_of(word)) > 1:
             yield self._stem("".join(parts)), 1
         for part in parts:
+            part = _IRREGULAR_FORMS.get(part, part)
             plain = _without_accents(part)
-            if len(plain) < PREFIX_LETTERS:
+            if len(plain) < PREFIX_LETTERS or plain.isdigit():
                 yield self._stem(part), 1
             else:
                 yield self._stem(part), 1 / 2
@@ -111,9 +179,13 @@ class Analyzer:
                 yield part, 1 / 2
 
     def _stem(self, word: str) -> str:
-        if stemmer := self._stemmers.get(unicodedata.name(word[0], "").partition(" ")[0]):
+        if not word.isascii() and (stemmer := self._stemmers.get(_script(word))):
             return _without_accents(stemmer.stemWord(word))
         return str(self._english.stemWord(_without_accents(word)))
+
+
+def _script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]
 
 
 def _without_accents(word: str) -> str:

@@ -6,18 +6,30 @@ costs about as much as its own text, and a lookup visits few segments.
 
 import copy
 import itertools
+from array import array
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.extension.index.terms import Analyzer, split_words
+from app.extension.index.terms import (
+    NAME_MARK,
+    Analyzer,
+    name_and_folders,
+    order_terms,
+    parts_of,
+    split_tokens,
+    words_of,
+)
 from app.extension.storage.rows import Row
 
-SEGMENT_ROWS = 2**16  # a row's number in its segment takes two bytes
+ROW_BITS = 16  # a row's number in its segment takes two bytes
+SEGMENT_ROWS = 2**ROW_BITS
 MERGED_POSTINGS = 1_000_000  # bounds the time and the memory that one merge takes
 MAX_KNOWN_WORDS = 300_000
+MAX_NAME_TERMS = 24
 DROPPED = -1
 
 Integers = NDArray[np.integer[Any]]
@@ -26,8 +38,11 @@ Integers = NDArray[np.integer[Any]]
 class Matches(NamedTuple):
     """The rows that hold one term."""
 
-    positions: NDArray[np.intp]  # in the slots that were asked about
+    slots: NDArray[np.intp]
     counts: NDArray[np.uint8]
+
+
+_NO_MATCHES = Matches(np.zeros(0, np.intp), np.zeros(0, np.uint8))
 
 
 class Segment:
@@ -47,25 +62,51 @@ class Segment:
     def size_bytes(self) -> int:
         return sum(a.nbytes for a in (self.slots, self.terms, self.starts, self.rows, self.counts))
 
-    def spans(self, terms: NDArray[np.uint32]) -> Iterator[tuple[int, int]]:
-        """Where the postings of each term start and end."""
-        starts = self.starts[self.terms.searchsorted(terms, "left")]
-        ends = self.starts[self.terms.searchsorted(terms, "right")]
-        return zip(starts.tolist(), ends.tolist(), strict=True)
+    def spans(self, terms: NDArray[np.uint32]) -> Iterator[tuple[int, int, int]]:
+        """For each of the terms that it has: which one, and where its postings start and end."""
+        if not len(self.terms):
+            return iter(())
+        at = self.terms.searchsorted(terms)
+        found = np.flatnonzero(self.terms.take(at, mode="clip") == terms)
+        at = at[found]
+        return zip(
+            found.tolist(), self.starts[at].tolist(), self.starts[at + 1].tolist(), strict=True
+        )
 
 
 class KnownWords(dict[str, bytes]):
-    """The hashes of each word's terms. Most words repeat, and finding terms is the slow part."""
+    """The hashes of each token's terms. Most tokens repeat, and finding terms is the slow part."""
 
     def __init__(self) -> None:
         self._analyzer = Analyzer()
 
-    def __missing__(self, word: str) -> bytes:
+    def __missing__(self, token: str) -> bytes:
         if len(self) >= MAX_KNOWN_WORDS:
             self.clear()
-        terms = self._analyzer.terms(word)
-        self[word] = hashes = b"".join([term.to_bytes(4, "little") for term, _ in terms])
+        # Most new tokens are made of known words, and most new words of known parts.
+        if not token.isidentifier() and (words := words_of(token)) != [token]:
+            known, terms = words, order_terms(token) if len(words) > 1 else []
+        elif token.isascii() and len(parts := parts_of(token)) > 1:
+            known, terms = parts, [self._analyzer.joined(parts)]
+        else:
+            known, terms = [], [term for term, _ in self._analyzer.terms(token)]
+        hashes = b"".join(map(self.__getitem__, known)) + array("I", terms).tobytes()
+        self[token] = hashes
         return hashes
+
+    def of_text(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, split_tokens(text)))
+
+    def of_path(self, path: str) -> tuple[bytes, bytes]:
+        """The terms that a path adds to its drawers' words, and the marked terms of its name.
+
+        Each marked term is repeated as often as the name has terms. Its count then tells a search
+        how much of the name it has matched.
+        """
+        name, folders = map(self.of_text, name_and_folders(path))
+        terms = sorted(set(array("I", name)))[:MAX_NAME_TERMS]
+        marked = array("I", [term ^ NAME_MARK for term in terms] * len(terms))
+        return name + folders, marked.tobytes()
 
 
 class WordIndex:
@@ -73,7 +114,7 @@ class WordIndex:
 
     def __init__(self) -> None:
         self._segments: dict[int, Segment] = {}
-        self._new_ids = itertools.count(1)
+        self._last_id = 0
         self._segment_ids = np.zeros(0, np.int64)  # by slot; 0 for an empty slot
         self._lengths = np.zeros(0, np.int32)  # by slot, in terms
 
@@ -111,36 +152,34 @@ class WordIndex:
         self._segment_ids[slots] = 0
         self._lengths[slots] = 0
 
-    def lengths(self, slots: Integers) -> NDArray[np.int32]:
-        return self._lengths.take(slots)
+    @property
+    def lengths(self) -> NDArray[np.int32]:
+        """By slot, in terms. It may be shorter or longer than a catalog's columns."""
+        return self._lengths
 
-    def find(self, terms: Sequence[int], slots: Integers) -> Iterator[Matches]:
-        """For each term, which of these slots hold it."""
-        # The extra last entry is what DROPPED, being -1, looks up.
-        position_of_slot = np.full(len(self._lengths) + 1, -1, np.int32)
-        position_of_slot[slots] = np.arange(len(slots), dtype=np.int32)
+    def find(self, terms: Sequence[int], among: NDArray[np.bool_]) -> Iterator[Matches]:
+        """For each term, the rows that hold it. `among` says for each slot whether it counts."""
+        among = np.append(among, False)  # this is what DROPPED, being -1, looks up
         hashes = np.array(terms, np.uint32)
-        lookups = [
-            (segment, position_of_slot.take(segment.slots), segment.spans(hashes))
-            for segment in self._segments.values()
-        ]
-        for _ in terms:
-            positions, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)]
-            for segment, position_of_row, spans in lookups:
-                start, end = next(spans)
-                if start < end:
-                    positions.append(position_of_row.take(segment.rows[start:end]))
-                    counts.append(segment.counts[start:end])
-            found = Matches(np.concatenate(positions, dtype=np.intp), np.concatenate(counts))
-            if found.positions.min(initial=0) < 0:
-                wanted = np.flatnonzero(found.positions >= 0)
-                found = Matches(found.positions.take(wanted), found.counts.take(wanted))
-            yield found
+        spans: list[list[tuple[Segment, slice]]] = [[] for _ in terms]
+        for segment in self._segments.values():
+            for term, start, end in segment.spans(hashes):
+                spans[term].append((segment, slice(start, end)))
+        for found in spans:
+            if not found:
+                yield _NO_MATCHES
+                continue
+            slots = np.concatenate([one.slots.take(one.rows[span]) for one, span in found])
+            counts = np.concatenate([one.counts[span] for one, span in found])
+            if not (counted := among.take(slots)).all():
+                kept = np.flatnonzero(counted)
+                slots, counts = slots.take(kept), counts.take(kept)
+            yield Matches(slots, counts)
 
     def _add(self, segment: Segment) -> None:
-        segment_id = next(self._new_ids)
-        self._segments[segment_id] = segment
-        self._segment_ids[segment.slots] = segment_id
+        self._last_id += 1
+        self._segments[self._last_id] = segment
+        self._segment_ids[segment.slots] = self._last_id
 
     def _rewrite(self, *segment_ids: int) -> None:
         merged = _merge([self._segments.pop(segment_id) for segment_id in segment_ids])
@@ -167,12 +206,20 @@ def _index_rows(
     slots: Integers, stored: Sequence[Row], known_words: KnownWords
 ) -> tuple[Segment, Integers]:
     """A segment for these rows, and their lengths in terms."""
-    packed_rows = [b"".join(map(known_words.__getitem__, split_words(row.text))) for row in stored]
-    lengths = np.array([len(packed) // 4 for packed in packed_rows])
-    terms = np.frombuffer(b"".join(packed_rows), "<u4").astype(np.int64)
-    rows = np.repeat(np.arange(len(stored)), lengths)
-    postings, counts = np.unique(terms * SEGMENT_ROWS + rows, return_counts=True)
-    return Segment(slots, postings // SEGMENT_ROWS, postings % SEGMENT_ROWS, counts), lengths
+    of_path = cache(known_words.of_path)
+    packed_rows, lengths = [], []
+    for row in stored:
+        path = row.metadata.get("source_file")
+        from_path, marked = of_path(path if isinstance(path, str) else "")
+        packed = known_words.of_text(row.text)
+        packed_rows.append(packed + from_path + marked)
+        lengths.append(len(packed) // 4)
+    postings = np.frombuffer(b"".join(packed_rows), np.uint32).astype(np.int64) << ROW_BITS
+    postings |= np.repeat(np.arange(len(stored)), [len(packed) // 4 for packed in packed_rows])
+    postings, counts = np.unique(postings, return_counts=True)
+    return Segment(slots, postings >> ROW_BITS, postings & (SEGMENT_ROWS - 1), counts), np.array(
+        lengths
+    )
 
 
 def _merge(segments: list[Segment]) -> Segment:

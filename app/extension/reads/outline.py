@@ -8,28 +8,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.contract import search_tools
-from app.contract.order import Tier, take_turns, tier_of
+from app.contract.order import HANDOFFS_TRIED, Tier, take_turns, tier_of
 from app.contract.records import DIARY_ROOM, Candidate, Outline
+from app.contract.traits import Trait
 from app.extension.index.catalog import Catalog
-from app.extension.index.selection import Slots, descending, select
+from app.extension.index.context import is_noise
+from app.extension.index.selection import Mask, Slots, descending, select, without_replays
+
+_TIER_TRAITS = Trait.MINED | Trait.CODE | Trait.NOISE
+_KINDS = 32  # a drawer's kind is those traits, and one more bit for a piece of a transcript
+_FRAGMENT = _KINDS // 2
 
 
 def outline(catalog: Catalog, asked: search_tools.Survey) -> Outline:
     in_scope = select(catalog, asked.scope) & catalog["is_first"]
-    usable = in_scope & (catalog["room"] != catalog.rooms.known.get(DIARY_ROOM, -1))
-    slots = np.flatnonzero(usable)
+    in_diary = in_scope & (catalog["room"] == catalog.rooms.known.get(DIARY_ROOM, -1))
+    slots = np.flatnonzero(in_scope & ~in_diary)
     rooms = _rooms_by_tier(catalog, slots)
-    chosen: dict[int, int] = {}  # a slot for each distinct text
+    chosen: dict[int, tuple[Tier, int]] = {}  # a tier and a slot for each distinct text
     for tier in Tier:
-        turns = take_turns(_newest_first(catalog, room) for room in rooms[tier])
-        fingerprints = ((catalog["fingerprint"].item(slot), slot) for slot in turns)
-        chosen.update(islice((one for one in fingerprints if one[0] not in chosen), asked.limit))
+        turns = take_turns(_in_reading_order(catalog, room) for room in rooms[tier])
+        texts = ((catalog["fingerprint"].item(slot), (tier, slot)) for slot in turns)
+        chosen.update(islice((one for one in texts if one[0] not in chosen), asked.limit))
     copies = _count(list(chosen), catalog["fingerprint"][slots])
+    candidates = [_candidate(catalog, *place, copies[text]) for text, place in chosen.items()]
     return Outline(
-        candidates=[_candidate(catalog, slot, copies[text]) for text, slot in chosen.items()],
+        candidates=[*candidates, *_last_entries(catalog, in_diary)],
         total=len(slots),
-        diary_entries=int(np.count_nonzero(in_scope)) - len(slots),
+        diary_entries=int(np.count_nonzero(in_diary)),
     )
+
+
+def _last_entries(catalog: Catalog, in_diary: Mask) -> Iterator[Candidate]:
+    slots = np.flatnonzero(without_replays(catalog, in_diary))
+    for *_, slot in islice(descending(catalog, slots, catalog["authored"][slots]), HANDOFFS_TRIED):
+        yield _candidate(catalog, Tier.HANDOFF, slot, copies=1)
 
 
 def _count(wanted: list[int], fingerprints: NDArray[np.int64]) -> Counter[int]:
@@ -44,34 +57,46 @@ def _rooms_by_tier(catalog: Catalog, slots: Slots) -> dict[Tier, list[Slots]]:
     rooms: dict[Tier, list[Slots]] = {tier: [] for tier in Tier}
     if not len(slots):
         return rooms
+    kinds = catalog["traits"][slots] & np.uint8(_TIER_TRAITS)
+    kinds[catalog["is_fragment"][slots]] |= _FRAGMENT
+    kinds[is_noise(catalog, slots)] |= np.uint8(Trait.NOISE)
     place = catalog["wing"][slots].astype(np.int64) * len(catalog.rooms.values)
-    place = (place + catalog["room"][slots]) * 2 + catalog["is_fragment"][slots]
+    place = (place + catalog["room"][slots]) * _KINDS + kinds
     # The smallest type that holds them, since 16 bits sort ten times as fast as 64.
     order = np.argsort(place.astype(np.min_scalar_type(place.max())), kind="stable")
     slots, starts = slots[order], np.flatnonzero(np.diff(place[order], prepend=-1))
-    newest = np.maximum.reduceat(catalog["filed"][slots], starts).tolist()
-    ends = [*starts[1:].tolist(), len(slots)]
+    newest = np.maximum.reduceat(catalog["authored"][slots], starts).tolist()
     found = []
-    for filed, start, end in zip(newest, starts.tolist(), ends, strict=True):
-        one = _candidate(catalog, slots[start], copies=1)
-        found.append((filed, one.wing, one.room, tier_of(one.room, one.is_fragment), start, end))
-    for *_, tier, start, end in sorted(found, reverse=True):
-        rooms[tier].append(slots[start:end])
+    groups = zip(newest, kinds[order[starts]].tolist(), np.split(slots, starts[1:]), strict=True)
+    for authored, kind, group in groups:
+        wing, room = _wing_and_room(catalog, group[0])
+        found.append(((authored, wing, room, kind), tier_of(room, kind >= _FRAGMENT, kind), group))
+    for _, tier, group in sorted(found, key=lambda one: one[0], reverse=True):
+        rooms[tier].append(group)
     return rooms
 
 
-def _newest_first(catalog: Catalog, slots: Slots) -> Iterator[int]:
-    for *_, slot in descending(catalog, slots, catalog["filed"][slots], step=4):
+def _in_reading_order(catalog: Catalog, slots: Slots) -> Iterator[int]:
+    """Each file's first drawer, newest first, then each file's second, and so on."""
+    # One number holds both: the part above, and the time in about milliseconds below.
+    parts = catalog["part"][slots].astype(np.int64).clip(0, 2**13)
+    order = (catalog["authored"][slots] >> 10) - (parts << 49)
+    for *_, slot in descending(catalog, slots, order, step=4):
         yield slot
 
 
-def _candidate(catalog: Catalog, slot: int, copies: int) -> Candidate:
+def _wing_and_room(catalog: Catalog, slot: int) -> tuple[str, str]:
+    wing, room = catalog["wing"].item(slot), catalog["room"].item(slot)
+    return catalog.wings.values[wing], catalog.rooms.values[room]
+
+
+def _candidate(catalog: Catalog, tier: Tier, slot: int, copies: int) -> Candidate:
     return Candidate(
-        filed=catalog["filed"].item(slot),
-        drawer_id=catalog.drawer_ids[slot],
-        wing=catalog.wings.values[catalog["wing"].item(slot)],
-        room=catalog.rooms.values[catalog["room"].item(slot)],
-        is_fragment=catalog["is_fragment"].item(slot),
+        tier,
+        catalog["part"].item(slot),
+        catalog["authored"].item(slot),
+        catalog.drawer_ids[slot],
+        *_wing_and_room(catalog, slot),
         least_chars=catalog["chars"].item(slot),
         copies=copies,
     )

@@ -1,30 +1,30 @@
 """Drawers by meaning and words together, ranked by our own index."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from app.contract import search_tools
-from app.contract.order import recent_first
+from app.contract.clocks import Window
 from app.contract.records import Hit
+from app.contract.search_tools import shortened
 from app.contract.tools import NoIndex, NoVector
+from app.extension import pace
 from app.extension.core.embedder import QueryEmbedder, Vector
+from app.extension.index.catalog import Catalog
+from app.extension.index.lineup import Lineup, Match
 from app.extension.index.owner import Index
-from app.extension.index.ranking import Candidates, WordScores, match_words, rank, shortlist
-from app.extension.index.selection import descending, select, unknown_filters, with_equal_text
+from app.extension.index.ranking import background, rank, shortlist
+from app.extension.index.selection import Mask, select, unknown_filters
 from app.extension.index.snapshot import Off, Ready
+from app.extension.index.word_scores import PREAMBLE_SHARE, Wording, WordScores, match_words
 from app.extension.reads.drawers import Drawers
+from app.matching.question import question_in
 
-RECENT_AMONG = 100  # how many of the best drawers `prefer_recent` looks at
-
-
-class _Match(NamedTuple):
-    relevance: float
-    slot: int  # of the drawer's best row
-    distance: float | None
+CHECK_EMBEDDER_S = 1
 
 
 @dataclass
@@ -34,68 +34,136 @@ class Search:
     embedder: QueryEmbedder
 
     def rank(self, asked: search_tools.Search) -> search_tools.Ranking:
-        wait_for_vector = self.embedder.start(asked.query, self.index.loads)
-        index = self.index.current()
+        pace.allow(asked.seconds)
+        question = question_in(asked.query)
+        wait_for_vector = self._start_embedding(question, asked.query)
+        index, ranking = self.index.current(), search_tools.Ranking()
         if not isinstance(index, Ready):
-            return search_tools.Ranking(
-                no_index=index.reason if isinstance(index, Off) else NoIndex.BUILDING,
-            )
-        catalog = index.catalog
-        slots = np.flatnonzero(mask := select(catalog, asked.scope))
-        candidates = Candidates(slots, catalog["file"].take(slots), catalog["part"].take(slots))
-        words = match_words(index.words, asked.query, candidates)
-        ranking = search_tools.Ranking(
-            unknown=[] if len(slots) else unknown_filters(catalog, asked.scope),
-            without_vector=len(slots) - int(np.count_nonzero(index.vectors.has(slots))),
+            ranking.no_index = index.reason if isinstance(index, Off) else NoIndex.BUILDING
+            # The core will rank, and it does not notice the wrong embedder.
+            if (
+                wait_for_vector(min(CHECK_EMBEDDER_S, asked.seconds / 4))
+                is NoVector.EMBEDDER_MISMATCH
+            ):
+                ranking.no_vector = NoVector.EMBEDDER_MISMATCH
+            return ranking
+
+        # All this is done while the embedder works.
+        catalog, among = index.catalog, self._searchable(index.catalog, asked)
+        if asked.with_facts and self.drawers.graph:
+            ranking.facts = self.drawers.graph.named(question, asked.scope.access)
+        if not among.any():
+            ranking.unknown = unknown_filters(catalog, asked.scope)
+            return ranking
+        ranking.dates_read, dated = _read_dates(catalog, asked.dates, among)
+        words = match_words(
+            index.words, Wording(asked.query, question, asked.date_words, dated), among
         )
-        vector: Vector | None = None
-        if isinstance(embedded := wait_for_vector(asked.seconds / 2), NoVector):
-            ranking.query_embedded = False
-        else:
-            vector = embedded
-        matches = _best_of_each_text(index, asked, words, vector)
-        if asked.prefer_recent:
-            matches = recent_first(
-                list(islice(matches, max(RECENT_AMONG, asked.limit + 1))),
-                lambda match: match.relevance,
-                lambda match: catalog["authored"].item(match.slot),
-            )
-        best = list(islice(matches, asked.limit + 1))
-        chosen = {}
-        for match in best[: asked.limit]:
-            copies = with_equal_text(catalog, mask, catalog["fingerprint"].item(match.slot))
-            chosen[catalog.drawer_ids[copies[0]]] = match, len(copies)
-        loaded, taken = self.drawers.load(catalog, list(chosen), asked.scope)
-        for drawer_id, (match, copy_count) in islice(chosen.items(), taken):
-            if drawer := loaded.get(drawer_id):
-                drawer.copies, focus = copy_count, catalog["offset"].item(match.slot)
-                ranking.hits.append(Hit(drawer=drawer, distance=match.distance, focus=focus))
-        ranking.more = len(best) > taken
+        ranking.is_being_written = self.index.is_being_written
+        ranking.lacks_vectors = not index.vectors.has(np.flatnonzero(among)).all()
+
+        vector: Vector | NoVector | None = wait_for_vector(asked.seconds / 2)
+        if isinstance(vector, NoVector):
+            ranking.no_vector, vector = vector, None
+        best = _best_of_each_text(index, asked, among, words, vector)
+        self._load(catalog, asked, list(islice(best, asked.limit + 1)), ranking)
         return ranking
+
+    def _searchable(self, catalog: Catalog, asked: search_tools.Search) -> Mask:
+        """Withheld drawers are left out from the start, so that they bear on no order or notice."""
+        among = select(catalog, asked.scope)
+        among &= self.drawers.servable.rows(catalog, asked.scope.access.secrecy)
+        if asked.refused:
+            among &= ~np.isin(catalog["fingerprint"].astype(np.uint32), asked.refused)
+        return among
+
+    def _start_embedding(self, question: str, query: str) -> Callable[[float], Vector | NoVector]:
+        """A long query's vector is mostly that of its question."""
+        wait_for_question = self.embedder.start(question, self.index.loads)
+        if question == query:
+            return wait_for_question
+        wait_for_query = self.embedder.start(query, self.index.loads)
+
+        def wait(seconds: float) -> Vector | NoVector:
+            asked, whole = wait_for_question(seconds / 2), wait_for_query(seconds / 2)
+            if isinstance(asked, NoVector) or isinstance(whole, NoVector):
+                return asked
+            scale = PREAMBLE_SHARE * float(np.linalg.norm(asked) / np.linalg.norm(whole))
+            return asked + scale * whole
+
+        return wait
+
+    def _load(
+        self,
+        catalog: Catalog,
+        asked: search_tools.Search,
+        best: list[tuple[Lineup, Match]],
+        ranking: search_tools.Ranking,
+    ) -> None:
+        def served_id(lineup: Lineup, match: Match) -> str:
+            return catalog.drawer_ids[lineup.copies(match)[0]]
+
+        chosen = {served_id(*one): one for one in best[: asked.limit]}
+        loaded, taken = self.drawers.load(catalog, list(chosen), asked.scope)
+        ranking.more = len(best) > taken
+        for drawer_id, (lineup, match) in islice(chosen.items(), taken):
+            if (drawer := loaded.get(drawer_id)) is None:
+                ranking.gone.append(shortened(match.fingerprint))
+                continue
+            drawer.copies, focus = len(lineup.copies(match)), catalog["offset"].item(match.slot)
+            ranking.hits.append(Hit(drawer=drawer, distance=_distance(match), focus=focus))
+            if match.is_good and not match.is_noise:
+                ranking.good.append(drawer_id)
+            if later := lineup.later(match):
+                ranking.later[drawer_id] = served_id(lineup, later)
+        if further := sorted(set(ranking.later.values()) - set(loaded)):
+            ranking.further = list(self.drawers.load(catalog, further, asked.scope)[0].values())
+
+
+def _read_dates(
+    catalog: Catalog, dates: list[list[Window]], among: Mask
+) -> tuple[list[Window], Mask | None]:
+    """Takes the first reading of each date in which a drawer was authored, and finds those rows."""
+    if not dates:
+        return [], None
+    read, dated, times = [], np.zeros_like(among), catalog["authored"]
+    for readings in dates:
+        for window in readings:
+            if (
+                rows := among & (times >= window.bounds.start) & (times < window.bounds.stop)
+            ).any():
+                dated |= rows
+                break
+        else:
+            window = readings[0]
+        read.append(window)
+    return read, dated
 
 
 def _best_of_each_text(
-    index: Ready, asked: search_tools.Search, words: WordScores, vector: Vector | None
-) -> Iterator[_Match]:
-    seen = set(asked.without)
-    few = shortlist(index.vectors, words, vector)
+    index: Ready,
+    asked: search_tools.Search,
+    among: Mask,
+    words: WordScores,
+    vector: Vector | None,
+) -> Iterator[tuple[Lineup, Match]]:
+    seen, slots = set(asked.without), np.flatnonzero(among)
+    by_chance = background(index.vectors, vector, slots)
+    few = shortlist(index.vectors, words, vector, slots)
     # Thousands of copies of one text can fill the shortlist. Then every row is ranked after all.
-    for pool in [words] if few is words else [few, words]:
-        slots, scores = pool.candidates.slots, rank(index.vectors, pool, vector)
-        distances = 1 - scores.similarity
-        passes = scores.relevance > -np.inf
-        if asked.max_distance:
-            passes &= ~(distances > asked.max_distance)  # an unknown distance passes
-        step = 4 * asked.limit + len(seen)
-        for relevance, _, slot in descending(
-            index.catalog, slots[passes], scores.relevance[passes], step
-        ):
-            if (text := _short_hash(index, slot)) not in seen:
+    for pool in [slots] if few is slots else [few, slots]:
+        cosines = index.vectors.cosines(vector, pool)
+        scores = rank(index.catalog, pool, cosines, by_chance, words)
+        if vector is None:
+            scores = scores.only(words.scores[pool] > 0)
+        elif asked.max_distance and (too_far := 1 - cosines > asked.max_distance).any():
+            scores = scores.only(~too_far)  # an unknown distance is not too far
+        lineup = Lineup(index, among, scores, by_chance)
+        for match in lineup.matches(prefer_recent=asked.prefer_recent):
+            if (text := shortened(match.fingerprint)) not in seen:
                 seen.add(text)
-                distance = float(distances[np.searchsorted(slots, slot)])
-                known = None if np.isnan(distance) else round(min(max(distance, 0), 2), 4)
-                yield _Match(relevance, slot, known)
+                yield lineup, match
 
 
-def _short_hash(index: Ready, slot: int) -> int:
-    return search_tools.shortened(index.catalog["fingerprint"].item(slot))
+def _distance(match: Match) -> float | None:
+    return None if math.isnan(match.similarity) else round(min(max(1 - match.similarity, 0), 2), 4)

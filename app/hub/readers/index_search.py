@@ -1,21 +1,21 @@
 """Search by meaning, ranked by the extension's index or, while that is away, by the core."""
 
+from datetime import date, datetime, timedelta
+
 from app.contract import search_tools
-from app.contract.records import Hit
+from app.contract.clocks import Window
+from app.contract.records import Hit, StoredDrawer
 from app.contract.scope import Scope
 from app.contract.search_tools import short_hash
-from app.contract.tools import NoIndex
-from app.hub.failures import SEE_LOG
+from app.contract.tools import NoIndex, NoVector
+from app.hub.failures import HOW_TO_REPAIR, SEE_LOG, WRONG_EMBEDDER
 from app.hub.lanes import Work
-from app.hub.readers.interface import (
-    DEFAULT_MAX_DISTANCE,
-    Best,
-    MayServe,
-    SearchQuery,
-)
+from app.hub.readers.interface import DEFAULT_MAX_DISTANCE, Best, MayServe, SearchQuery
 from app.hub.readers.notices import note_unknown
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import SEARCHING_SHARE, Session
+from app.matching.date_words import Days, dates_in
+from app.matching.question import question_in
 from app.models.envelope import NoticeCode
 
 DRAWERS_PER_CALL = 200
@@ -25,22 +25,25 @@ _WHY_THE_CORE_RANKS = {
     NoIndex.MEMORY_LIMIT: "The search index does not fit in the hub's --index-memory-mb.",
     NoIndex.FAILED: f"The search index has failed, and will be built again. {SEE_LOG}",
 }
+_ONE_DAY = timedelta(days=1)
 
 
 class IndexSearch:
     def __init__(self, session: Session, stock: StockReader) -> None:
         self._session = session
-        self._call = session.call_extension
+        self._caveats = session.caveats
         self._stock = stock
 
     async def search(self, query: SearchQuery, scope: Scope, may_serve: MayServe) -> Best:
         if query.by_core:
             return await self._stock.search(query, scope, may_serve)
+        session = self._session
+        mentions = dates_in(question_in(query.text), datetime.now(session.zone).date())
         hits: list[Hit] = []
-        seen = list(query.without)
+        seen, refused = list(query.without), list[int]()
+        good, later, facts = set[str](), dict[str, StoredDrawer](), None
 
         def next_hits() -> search_tools.Search:
-            refused = len(seen) - len(query.without) - len(hits)
             return search_tools.Search(
                 query=query.text,
                 scope=scope,
@@ -48,36 +51,90 @@ class IndexSearch:
                 if query.max_distance is None
                 else query.max_distance,
                 prefer_recent=query.prefer_recent,
+                dates=[list(map(_window, mention.readings)) for mention in mentions],
+                date_words=" ".join(mention.words for mention in mentions),
+                with_facts=query.with_facts and facts is None,
                 without=seen,
-                limit=min(query.limit - len(hits) + 1 + refused, DRAWERS_PER_CALL),
-                seconds=self._session.seconds_to_search(),
+                refused=refused,
+                limit=min(query.limit - len(hits) + len(refused), DRAWERS_PER_CALL),
+                seconds=session.seconds_to_search(),
             )
 
         while True:
-            ranking = await self._call(search_tools.SEARCH, Work.SEARCH, next_hits)
+            ranking = await session.call_extension(search_tools.SEARCH, Work.SEARCH, next_hits)
             if ranking.no_index:
-                why = _WHY_THE_CORE_RANKS[ranking.no_index]
-                return await self._stock.search(query, scope, may_serve, why=why)
-            self._note_reductions(ranking, scope)
-            seen += [short_hash(hit.drawer.content) for hit in ranking.hits]
-            hits += [hit for hit in ranking.hits if may_serve(hit.drawer)]
-            if len(hits) > query.limit or not ranking.more:
-                return Best(hits[: query.limit], more=len(hits) > query.limit)
-            if self._session.budget.seconds_left(SEARCHING_SHARE) < 0:
-                self._session.ran_out_of_time()
-                return Best(hits, more=True)
+                return await self._by_core(ranking, query, scope, may_serve)
+            facts = ranking.facts if facts is None else facts
+            drawers = [*(hit.drawer for hit in ranking.hits), *ranking.further]
+            # The index leaves withheld drawers out. If one has slipped through, it may have lifted
+            # or displaced others, so the ranking is made again without it.
+            if newly_refused := [short_hash(d.content) for d in drawers if not may_serve(d)]:
+                refused += newly_refused
+            else:
+                self._note_how_it_was_ranked(ranking, scope)
+                by_id = {drawer.drawer_id: drawer for drawer in drawers}
+                later |= {older: by_id[i] for older, i in ranking.later.items() if i in by_id}
+                seen += [*ranking.gone, *(short_hash(hit.drawer.content) for hit in ranking.hits)]
+                hits += ranking.hits
+                good.update(ranking.good)
+                if len(hits) >= query.limit or not ranking.more:
+                    more = ranking.more or len(hits) > query.limit
+                    break
+            if more := session.budget.seconds_left(SEARCHING_SHARE) < 0:
+                session.ran_out_of_time()
+                break
+        del hits[query.limit :]
+        is_weak = bool(hits) and good.isdisjoint(hit.drawer.drawer_id for hit in hits)
+        return Best(hits, more, later=later, is_weak=is_weak, facts=facts)
 
-    def _note_reductions(self, ranking: search_tools.Ranking, scope: Scope) -> None:
-        caveats = self._session.caveats
+    async def _by_core(
+        self, ranking: search_tools.Ranking, query: SearchQuery, scope: Scope, may_serve: MayServe
+    ) -> Best:
+        if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
+            self._caveats.degrade(
+                NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} This order means little."
+            )
+        why = _WHY_THE_CORE_RANKS[ranking.no_index or NoIndex.BUILDING]
+        return await self._stock.search(query, scope, may_serve, why=why)
+
+    def _note_how_it_was_ranked(self, ranking: search_tools.Ranking, scope: Scope) -> None:
+        caveats = self._caveats
         note_unknown(caveats, scope, ranking.unknown)
-        if not ranking.query_embedded:
+        if ranking.dates_read:
+            caveats.note(
+                NoticeCode.DATES_READ,
+                f"Drawers authored {' or '.join(map(_in_words, ranking.dates_read))} were raised. "
+                "To leave the others out, use since and before with clock=authored.",
+            )
+        if ranking.gone:
+            caveats.note(NoticeCode.PALACE_CHANGED, "A match was deleted or moved as it was read.")
+        if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
+            caveats.degrade(
+                NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} These are matches by words."
+            )
+        elif ranking.no_vector:
             caveats.degrade(
                 NoticeCode.EMBEDDER_UNAVAILABLE,
                 f"The hub's embedder is down or too slow, so these are matches by words. {SEE_LOG}",
             )
-        elif ranking.without_vector:
+        elif ranking.lacks_vectors and ranking.is_being_written:
             caveats.may_miss(
                 NoticeCode.HUB_BUSY,
                 "A write is running, and the drawers that it has just stored were matched by their "
                 "words alone.",
             )
+        elif ranking.lacks_vectors:
+            caveats.may_miss(
+                NoticeCode.VECTOR_SEARCH_DISABLED,
+                "Some drawers' vectors cannot be read, so they were matched by their words alone. "
+                + HOW_TO_REPAIR,
+            )
+
+
+def _window(days: Days) -> Window:
+    return Window(days.first.isoformat(), (days.last + _ONE_DAY).isoformat())
+
+
+def _in_words(window: Window) -> str:
+    last = (date.fromisoformat(str(window.before)) - _ONE_DAY).isoformat()
+    return f"on {last}" if window.since == last else f"from {window.since} to {last}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from app.contract.order import Tier, tier_of
-from app.contract.records import DIARY_ROOM, Candidate, Outline, Taxonomy, is_fragment
+from app.contract.order import HANDOFFS_TRIED, Tier, tier_of, tier_of_drawer
+from app.contract.records import DIARY_ROOM, Candidate, Outline, Taxonomy, part_number
 from app.contract.scope import Scope
 from app.hub.readers.stock import filters
 from app.hub.readers.stock.listing import ANY_TIME, PAGE, PREVIEW_CHARS, Listed, Lister, once_each
@@ -41,8 +41,11 @@ async def outline(session: Session, lister: Lister, scope: Scope) -> Outline:
             listed += page.drawers if page else []
     drawers = [entry for entry in once_each(listed) if scope.admits(entry, session.zone)]
     candidates = [_candidate(session, entry) for entry in drawers if entry.room != DIARY_ROOM]
+    entries = [_candidate(session, entry) for entry in drawers if entry.room == DIARY_ROOM]
     return Outline(
-        candidates=candidates, total=len(candidates), diary_entries=len(drawers) - len(candidates)
+        candidates=candidates + sorted(entries, key=lambda one: one.authored)[-HANDOFFS_TRIED:],
+        total=len(candidates),
+        diary_entries=len(entries),
     )
 
 
@@ -52,7 +55,7 @@ def _best_pages(
     """Room and offset. Diaries sort first by id, so after the key rooms comes the list's end."""
     wings = [wing] if wing else filter(scope.admits_wing, taxonomy)
     rooms = {room for name in wings for room in taxonomy.get(name, ())}
-    key_rooms = [room for room in rooms if tier_of(room, is_fragment=False) is Tier.KEY_NOTES]
+    key_rooms = [room for room in rooms if tier_of(room, False, 0) is Tier.KEY_NOTES]
     return [
         *((room, 0) for room in sorted(key_rooms, reverse=True) if filters.for_core(room)),
         *((None, total - PAGE * back) for back in (1, 2)),
@@ -60,8 +63,12 @@ def _best_pages(
 
 
 def _candidate(session: Session, entry: Listed) -> Candidate:
-    _, filed, _ = entry.rank("filed", session.zone)
-    least_chars = min(len(entry.content_preview), PREVIEW_CHARS)
     return Candidate(
-        filed, entry.drawer_id, entry.wing, entry.room, is_fragment(entry.metadata), least_chars
+        tier_of_drawer(entry, entry.content_preview),
+        part_number(entry.drawer_id, entry.metadata),
+        entry.rank("authored", session.zone)[1],
+        entry.drawer_id,
+        entry.wing,
+        entry.room,
+        least_chars=min(len(entry.content_preview), PREVIEW_CHARS),
     )

@@ -1,0 +1,191 @@
+"""Score rows by the words of a query. This can be done while the query is being embedded.
+
+Every statistic comes from the rows in scope, so rows that the caller may not see have no effect.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.extension import pace
+from app.extension.index.selection import Mask
+from app.extension.index.terms import (
+    NAME_MARK,
+    Analyzer,
+    one_edit_away,
+    order_terms,
+    split_tokens,
+    words_of,
+)
+from app.extension.index.words import Matches, WordIndex
+from app.matching.function_words import FUNCTION_WORDS
+
+# BM25's usual constants.
+SATURATION = 1.2
+LENGTH_PENALTY = 0.75
+
+PREAMBLE_SHARE = 0.5  # what the rest of a long query counts for in all, beside its question
+PREAMBLE_TERMS = 100  # bounds the cost of a search
+MAX_RESPELT_WORDS = 3
+RESPELT_LETTERS = range(4, 25)  # a shorter word is one letter away from too many others
+RESPELT_TRUST = 0.5  # for a word in lower case, which may simply be one that the palace lacks
+DATE_WORDS = 2  # a date weighs at least as much as this many words that are as rare as it
+DATE_IN_TEXT = 0.5  # to mention a date counts for less than to be authored on it
+
+Floats = NDArray[np.float32]
+
+
+class Wording(NamedTuple):
+    """A query, with the parts of it that count differently."""
+
+    query: str
+    question: str  # all of a short query
+    date_words: str = ""
+    dated: Mask | None = None  # the rows that were authored on the dates that those words name
+
+
+class WordScores(NamedTuple):
+    """Each array has a value for every slot."""
+
+    scores: Floats  # by BM25, scaled so that a word that no other row has scores about 1
+    held: Floats  # the weight of the terms that the row holds, however often
+    named: Floats | None  # from 0 to 1, how well the query and the row's file name fit each other
+    dated: Mask | None
+    query_weight: float  # of all the query's terms
+    has_identifier: bool  # the query has something like `parse_header`, `E1234` or a path
+
+
+def match_words(index: WordIndex, wording: Wording, among: Mask) -> WordScores:
+    analyzer, rows = Analyzer(), int(np.count_nonzero(among))
+    tokens = _telling(split_tokens(wording.question))
+    shares = _shares(analyzer, tokens)
+    found = dict(zip(shares, index.find(list(shares), among), strict=True))
+    date_terms = _shares(analyzer, _telling(split_tokens(wording.date_words)))
+    doubtful = _respell(index, analyzer, tokens, shares, found, among, date_terms)
+    named = _named(index, {term: shares[term] for term in shares if len(found[term].slots)}, among)
+    shares = _preamble_shares(analyzer, wording, shares) | shares
+    missing = [term for term in shares if term not in found]
+    found.update(zip(missing, index.find(missing, among), strict=True))
+
+    lengths = index.lengths[: len(among)]
+    average_length = max(float(lengths.sum(where=among[: len(lengths)])) / max(rows, 1), 1)
+    scores, held = np.zeros((2, len(among)), np.float32)
+    query_weight = date_weight = 0.0
+    for term, share in shares.items():
+        slots, counts = found[term]
+        weight = share * _rarity(len(slots), rows)
+        query_weight += weight
+        date_weight += weight * (term in date_terms)
+        if len(slots) and pace.goes_on():
+            gains = _saturated(counts, lengths.take(slots), average_length)
+            gains *= weight * (DATE_IN_TEXT if term in date_terms else 1)
+            np.add.at(scores, slots, gains)
+            np.add.at(held, slots, np.float32(weight * (RESPELT_TRUST if term in doubtful else 1)))
+    if wording.dated is not None:  # a drawer's date counts as words of it
+        weight = DATE_WORDS * _rarity(int(np.count_nonzero(wording.dated)), rows)
+        weight = max(weight, date_weight) if wording.dated.any() else date_weight
+        query_weight += weight - date_weight
+        scores[wording.dated] += weight
+        held[wording.dated] += weight
+    return WordScores(
+        scores, held, named, wording.dated, query_weight, any(map(_is_identifier, tokens))
+    )
+
+
+def _telling(tokens: list[str]) -> list[str]:
+    """Leaves out the words that frame a question. Notes seldom use them, so they look rare."""
+    tokens = list(dict.fromkeys(tokens))
+    return [one for one in tokens if one.casefold().rstrip(".:") not in FUNCTION_WORDS] or tokens
+
+
+def _is_identifier(token: str) -> bool:
+    return "_" in token or len(words_of(token)) > 1 or not (token[1:].islower() or token.isupper())
+
+
+def _shares(analyzer: Analyzer, tokens: Iterable[str]) -> dict[int, float]:
+    """The hash of each term to look for, with the share of a word that it stands for."""
+    shares: dict[int, float] = {}
+    for token in tokens:
+        words = words_of(token)
+        shares.update(term for word in _telling(words) for term in analyzer.terms(word))
+        if len(words) > 1:
+            shares.update(dict.fromkeys(order_terms(token), 1))
+    return shares
+
+
+def _preamble_shares(
+    analyzer: Analyzer, wording: Wording, asked: dict[int, float]
+) -> dict[int, float]:
+    if wording.query == wording.question:
+        return {}
+    shares = _shares(analyzer, _telling(split_tokens(wording.query)))
+    terms = [term for term in shares if term not in asked]
+    del terms[PREAMBLE_TERMS // 2 : -PREAMBLE_TERMS // 2]
+    total = sum(shares[term] for term in terms)
+    scale = min(PREAMBLE_SHARE * max(sum(asked.values()), 1) / max(total, 1), PREAMBLE_SHARE)
+    return {term: shares[term] * scale for term in terms}
+
+
+def _respell(
+    index: WordIndex,
+    analyzer: Analyzer,
+    tokens: list[str],
+    shares: dict[int, float],
+    found: dict[int, Matches],
+    among: Mask,
+    date_terms: dict[int, float],
+) -> set[int]:
+    """Replaces, in `shares` and `found`, each word that no row holds with the commonest word that
+    is one edit away. Returns the new terms of those words that do not look like names."""
+    unknown = {}
+    for word in (word for token in tokens for word in words_of(token)):
+        if word.isalpha() and len(word) + word.istitle() in RESPELT_LETTERS:
+            terms = [term for term, _ in analyzer.terms(word)]
+            if terms[0] in found and not len(found[terms[0]].slots) and terms[0] not in date_terms:
+                unknown[word] = terms
+    doubtful: set[int] = set()
+    for word in sorted(unknown, key=str.istitle, reverse=True)[:MAX_RESPELT_WORDS]:
+        edits = [edit for edit in one_edit_away(word) if edit not in FUNCTION_WORDS]
+        holders = [len(one.slots) for one in index.find(analyzer.stems(edits), among)]
+        if any(holders):
+            for term in unknown[word]:
+                shares.pop(term, None)
+            terms_meant = dict(analyzer.terms(edits[holders.index(max(holders))]))
+            shares.update(terms_meant)
+            found.update(zip(terms_meant, index.find(list(terms_meant), among), strict=True))
+            doubtful.update(() if word.istitle() else terms_meant)
+    return doubtful
+
+
+def _named(index: WordIndex, shares: dict[int, float], among: Mask) -> Floats | None:
+    """None if no file's name has a word of the query."""
+    in_names = list(index.find([term ^ NAME_MARK for term in shares], among))
+    if not any(len(one.slots) for one in in_names):
+        return None
+    of_name, of_query = np.zeros((2, len(among)), np.float32)
+    for share, (slots, terms_in_name) in zip(shares.values(), in_names, strict=True):
+        of_name[slots] += 1 / terms_in_name
+        of_query[slots] += share / sum(shares.values())
+    # Part of a name is enough to mean a file. But a query that says much else is about more.
+    slots = np.flatnonzero(of_name > 0)
+    of_name[slots] = of_name[slots] ** 0.5 * of_query[slots] ** 1.5
+    return np.asarray(of_name)
+
+
+def _saturated(counts: NDArray[np.uint8], lengths: NDArray[np.int32], average: float) -> Floats:
+    """BM25's gain for a term: 1 for a row of average length that holds it once."""
+    times, damping = counts.astype(np.float32), lengths.astype(np.float32)
+    damping *= SATURATION * LENGTH_PENALTY / average
+    damping += SATURATION * (1 - LENGTH_PENALTY)
+    damping += times
+    times *= SATURATION + 1
+    times /= damping
+    return times
+
+
+def _rarity(holders: int, rows: int) -> float:
+    """BM25's inverse document frequency, scaled so that a term of only one row has 1."""
+    return math.log((rows + 1) / (max(holders, 1) + 0.5)) / math.log((rows + 1) / 1.5)
