@@ -3,8 +3,9 @@
 import { svg } from "../dom.js";
 
 const GAP_PX = 3;
+const BEND_PX = 10;
 const INDENT_PX = 14;
-const BULGE_PX = 36;
+const DETOUR_PX = 18;
 
 /**
  * @typedef {object} Edge
@@ -42,13 +43,14 @@ function route({ near, far, isBranch }) {
     const half = (start + end) / 2;
     return `M${start} ${y1}C${half} ${y1} ${half} ${y2} ${end} ${y2}`;
   }
-  if (!isBranch) {
-    const x = Math.max(from.right, to.right) + BULGE_PX;
-    return `M${from.right} ${y1}C${x} ${y1} ${x} ${y2} ${to.right} ${y2}`;
+  const bend = y2 > y1 ? BEND_PX : -BEND_PX;
+  if (isBranch) {
+    const [x, start] = [from.left + INDENT_PX, y2 > y1 ? from.bottom : from.top];
+    return `M${x} ${start}V${y2 - bend}Q${x} ${y2} ${x + BEND_PX} ${y2}H${to.left}`;
   }
-  const x = from.left + INDENT_PX;
-  const [start, bend] = y2 > y1 ? [from.bottom, -10] : [from.top, 10];
-  return `M${x} ${start}V${y2 + bend}Q${x} ${y2} ${x + 10} ${y2}H${to.left}`;
+  const x = Math.max(from.right, to.right) + DETOUR_PX;
+  const out = `M${from.right} ${y1}H${x - BEND_PX}Q${x} ${y1} ${x} ${y1 + bend}`;
+  return `${out}V${y2 - bend}Q${x} ${y2} ${x - BEND_PX} ${y2}H${to.right}`;
 }
 
 /** @param {HTMLElement} element */

@@ -2,7 +2,7 @@
 
 /** @import { Series } from "../series.js" */
 
-import { h } from "../dom.js";
+import { h, isNarrow } from "../dom.js";
 import { counted, percent } from "../format.js";
 import { periodName, tickOf } from "../periods.js";
 import { gradually } from "./paging.js";
@@ -10,7 +10,7 @@ import { gradually } from "./paging.js";
 const ROWS_AT_FIRST = 8;
 const MOST_TICKS = 14;
 // With more periods than this, the bars are too narrow to carry their figures.
-const MOST_LABELLED = 26;
+const MOST_LABELLED = isNarrow() ? 13 : 26;
 // Far enough apart to tell neighbouring rows from each other.
 const HUES = [180, 45, 290, 130, 15, 245];
 const ARROW_STEPS = new Map([

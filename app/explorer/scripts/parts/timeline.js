@@ -14,10 +14,10 @@ const ROWS_IN_GROUP = 50;
 
 /**
  * @param {object} options
- * @param {(fact: Fact) => Child} [options.badge] Says a fact's state.
+ * @param {(fact: Fact) => Child} [options.describe] Says a fact's state and dates.
  * @param {Maybe<string>} [options.on] A day to draw the line at, in place of today.
  */
-export function timeline({ badge = ({ state }) => stateBadge(state, STATE_NAMES[state]), on }) {
+export function timeline({ describe = (fact) => stateAndDates(fact), on }) {
   const chosen = inDays(on);
   const line =
     chosen === null ? { time: today(), label: "today" } : { time: chosen, label: "that day" };
@@ -35,7 +35,9 @@ export function timeline({ badge = ({ state }) => stateBadge(state, STATE_NAMES[
     const ticks = ticksOf(extent).map(({ time, label }) => h("span", { "--time": time }, label));
     fill(axis, h("div", {}, ticks, h("b", { "--time": line.time }, line.label)));
     for (let first = 0; first < added.length; first += ROWS_IN_GROUP) {
-      const rows = added.slice(first, first + ROWS_IN_GROUP).map((fact) => row(fact, badge(fact)));
+      const rows = added
+        .slice(first, first + ROWS_IN_GROUP)
+        .map((fact) => row(fact, describe(fact)));
       element.append(h("div", { class: "rows", "--rows": rows.length }, rows));
     }
   }
@@ -43,11 +45,16 @@ export function timeline({ badge = ({ state }) => stateBadge(state, STATE_NAMES[
   return { element, show };
 }
 
+/** @param {Fact} fact */
+export function stateAndDates(fact, state = STATE_NAMES[fact.state]) {
+  return [stateBadge(fact.state, state), period(fact)];
+}
+
 /**
  * @param {Fact} fact
- * @param {Child} badge
+ * @param {Child} description
  */
-function row(fact, badge) {
+function row(fact, description) {
   const { from, to, isOffAxis } = lifetime(fact);
   const ends = { "data-open-start": from === null, "data-open-end": to === null };
   const bar = h("span", { class: "bar", "--from": from, "--to": to, ...ends });
@@ -59,7 +66,7 @@ function row(fact, badge) {
       "span",
       { class: "statement" },
       h("span", {}, sentence(fact)),
-      h("small", {}, badge, period(fact), hops > 1 && ` · ${counted(hops, "step")} away`),
+      h("small", {}, description, hops > 1 && ` · ${counted(hops, "step")} away`),
     ),
     h("span", { class: "track" }, isOffAxis ? offAxis(fact) : bar),
   );

@@ -6,10 +6,10 @@ import { inUtc } from "../format.js";
 import { dateInput, form, switcher } from "../parts/controls.js";
 import { entityFinder } from "../parts/entity-finder.js";
 import { graph } from "../parts/graph.js";
-import { heading, stateBadge } from "../parts/labels.js";
+import { heading } from "../parts/labels.js";
 import { paged } from "../parts/paging.js";
 import { callout, empty } from "../parts/states.js";
-import { timeline } from "../parts/timeline.js";
+import { stateAndDates, timeline } from "../parts/timeline.js";
 
 // Of 100 facts each.
 const PAGES_AT_ONCE = 5;
@@ -30,7 +30,7 @@ export function entityScreen(parameters) {
   // The gateway gives each fact's state as of now. All that it gives for a day held on that day.
   /** @type {(facts: Fact[]) => Fact[]} */
   const asThen = (facts) => (on ? facts.map((fact) => ({ ...fact, state: "current" })) : facts);
-  const bars = timeline(on ? { on, badge: () => stateBadge("current", "Held that day") } : {});
+  const bars = timeline(on ? { on, describe: (fact) => stateAndDates(fact, "Held that day") } : {});
   const facts = paged({
     mode: "entity",
     query: {

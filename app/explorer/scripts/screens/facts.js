@@ -17,7 +17,7 @@ export function factsScreen(parameters) {
   const since = parameters.get("changed");
   const now = new Date();
   const changes = since && { since, before: now.toISOString(), only: "changes" };
-  const bars = timeline(since ? { badge: (fact) => lastChange(fact, now) } : {});
+  const bars = timeline(since ? { describe: (fact) => lastChange(fact, now) } : {});
   const facts = paged({
     mode: "temporal",
     query: { ...changes, order: "newest", view: "preview" },
@@ -53,6 +53,9 @@ export function factsScreen(parameters) {
  * @param {Date} now
  */
 function lastChange({ valid_from: from, valid_to: to, state }, now) {
-  if (!to || new Date(to) > now) return stateBadge("current", `Began ${inUtc(from ?? "")}`);
-  return stateBadge("past", `${state === "past" ? "Ended" : "Ends"} ${inUtc(to)}`);
+  if (!to || new Date(to) > now) {
+    return [stateBadge("current", `Began ${inUtc(from ?? "")}`), to && `until ${inUtc(to)}`];
+  }
+  const ended = `${state === "past" ? "Ended" : "Ends"} ${inUtc(to)}`;
+  return [stateBadge("past", ended), from && `began ${inUtc(from)}`];
 }
