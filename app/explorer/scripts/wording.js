@@ -57,7 +57,7 @@ const LABELS = new Map([
   ["as_of", "Day"],
   ["agent_name", "Agent"],
 ]);
-// The parameter of the address that holds a name which the palace does not have.
+// The parameter of the address that holds a name which led nowhere.
 const UNKNOWN = new Map([
   ["unknown_wing", "wing"],
   ["unknown_room", "room"],
@@ -65,6 +65,7 @@ const UNKNOWN = new Map([
   ["unknown_file", "source_file"],
   ["unknown_agent", "by_agent"],
   ["unknown_device", "by_device"],
+  ["no_device", "by_device"],
 ]);
 
 // Messages put the names that they mention in quotes, and those may hold anything.
@@ -114,6 +115,7 @@ function actionsFor(code, message) {
       return [{ label: "Go by when they were written", href: addressWith({ clock: null }) }];
     case "weak_match":
       return [{ label: "Search for the text", href: addressWith({ match: "near" }) }];
+    case "time_ran_out":
     case "palace_changed":
       return [{ label: "Start again", href: location.hash }];
     case "drawer_not_found":
