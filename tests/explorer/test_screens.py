@@ -148,6 +148,8 @@ def test_what_a_stock_hub_cannot_do_is_said_where_it_matters(browser, stock):
         tab.open("entity", name="svc")
         page.locator(".fact").first.click()
         expect(page.locator(".evidence")).to_contain_text("This hub cannot give evidence")
+        tab.open("trends", q="queues", match="topic")
+        assert tab.texts(".chart") == [] and "Counting a topic needs" in tab.texts(".callout")[0]
         tab.open("status")
         assert tab.properties()["Extension"] == "Not running" and tab.properties()["verbatim"]
 

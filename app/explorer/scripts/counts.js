@@ -6,13 +6,18 @@ export const MOST_BUCKETS = 1000;
 
 /**
  * The values that drawers or facts have for one key, such as their authors, commonest first.
+ * A count ends in "+" if the hub could not count everything.
  * @param {string} key
  * @param {Query} query
  */
 export async function commonest(key, query = {}) {
-  const { results } = await ask("count", { limit: MOST_BUCKETS, ...query, group_by: key });
+  const { results, complete } = await ask("count", {
+    limit: MOST_BUCKETS,
+    ...query,
+    group_by: key,
+  });
   return results.flatMap(({ key: { [key]: name }, matches: count }) =>
-    name && count > 0 ? [{ name, count }] : [],
+    name && count > 0 ? [{ name, count: `${count.toLocaleString()}${complete ? "" : "+"}` }] : [],
   );
 }
 

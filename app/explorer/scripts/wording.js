@@ -34,10 +34,6 @@ const TEXTS = new Map([
   ["too_large", "Search for a shorter part of the text."],
   ["weak_match", "Nothing matches this well. These are only the nearest drawers."],
   [
-    "by_filing_time",
-    "These dates go by when a drawer was filed, which can be long after it was written.",
-  ],
-  [
     "estimated",
     "These are estimates: they count the drawers that are close to the topic in meaning.",
   ],
@@ -49,13 +45,17 @@ const TEXTS = new Map([
   ["palace_changed", "The palace has changed since this list was begun."],
 ]);
 
-// The page's names for the parameters that messages mention.
+// The page's words for the parameters and fields that messages mention.
 const LABELS = new Map([
   ["source_file", "File or folder"],
   ["by_agent", "Agent"],
   ["by_device", "Device"],
   ["as_of", "Day"],
-  ["agent_name", "Agent"],
+  ["cited_by", "list of facts"],
+  ["pick=varied", "Finding themes"],
+  ["query needs", "Counting a topic needs"],
+  ["query matches", "a topic matches"],
+  ["Use any instead", "Count phrases instead"],
 ]);
 // The parameter of the address that holds a name which led nowhere.
 const UNKNOWN = new Map([
@@ -71,7 +71,7 @@ const UNKNOWN = new Map([
 // Messages put the names that they mention in quotes, and those may hold anything.
 const QUOTED = /(?<!\w)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")/g;
 const SENTENCE = new RegExp(`(?:${QUOTED.source}|.)+?(?:\\.(?= )|$)`, "gs");
-const QUOTED_OR_NAME = new RegExp(`${QUOTED.source}|\\w+`, "g");
+const QUOTED_OR_NAME = new RegExp([QUOTED.source, ...LABELS.keys()].join("|"), "g");
 const FOR_PROGRAMS = /\w[_=]\w|`|\bPOST\b|\/v1\/|\bcursor\b| --\w/;
 
 /**
@@ -112,6 +112,7 @@ function actionsFor(code, message) {
   const kept = { q: parameters.get("q"), name: parameters.get("name") };
   switch (code) {
     case "by_filing_time":
+      if (!parameters.has("clock")) return [];
       return [{ label: "Go by when they were written", href: addressWith({ clock: null }) }];
     case "weak_match":
       return [{ label: "Search for the text", href: addressWith({ match: "near" }) }];

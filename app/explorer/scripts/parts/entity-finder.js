@@ -56,8 +56,8 @@ export function entityFinder() {
   return h("div", { class: "stack finder" }, lookUp, names);
 }
 
-/** @param {{name: string, count: number}} entity */
+/** @param {{name: string, count: string}} entity */
 function chip({ name, count }) {
   const link = { href: addressOf("entity", { name }) };
-  return h("a", link, h("bdi", {}, name), h("small", {}, count.toLocaleString()));
+  return h("a", link, h("bdi", {}, name), h("small", {}, count));
 }

@@ -30,7 +30,7 @@ async function palace() {
   if (wings.length === 0) {
     return [notices(answer), empty("There are no wings", "None exists yet that you may see.")];
   }
-  const size = `${counted(total(wings), "drawer")} in ${counted(wings.length, "wing")}.`;
+  const size = `${counted(total(wings), answer.inPieces ? "stored piece" : "drawer")} in ${counted(wings.length, "wing")}.`;
   const drawn = wings.length > WINGS_DRAWN && ` The plan has the largest ${WINGS_DRAWN}.`;
   return [
     heading("The palace", [size, drawn]),

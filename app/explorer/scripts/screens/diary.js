@@ -73,7 +73,7 @@ async function writers(scope, chosen) {
   /** @param {{name: string}} writer */
   const isChosen = ({ name }) => name.toLowerCase() === chosen;
 
-  /** @param {{name: string, count: number}} writer */
+  /** @param {{name: string, count: string}} writer */
   function chip(writer) {
     const { name, count } = writer;
     const link = { id: `writer-${encodeURIComponent(name)}`, href: addressWith({ agent: name }) };
@@ -81,10 +81,10 @@ async function writers(scope, chosen) {
       "a",
       { ...link, "aria-current": isChosen(writer) && "true" },
       h("bdi", {}, name || "Everyone"),
-      count > 0 && h("small", {}, count.toLocaleString()),
+      count && h("small", {}, count),
     );
   }
 
   const chips = h("nav", { class: "chips", "aria-label": "Writers" });
-  return gradually(chips, [{ name: "", count: 0 }, ...found], chip, WRITERS_AT_FIRST, isChosen);
+  return gradually(chips, [{ name: "", count: "" }, ...found], chip, WRITERS_AT_FIRST, isChosen);
 }

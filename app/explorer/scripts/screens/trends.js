@@ -103,6 +103,8 @@ async function overTime(subjects, parameters) {
   if (periods.length === 0) {
     return [notices(...answers), empty("There is nothing to count", "No dated drawer is here.")];
   }
+  // A hub that cannot count a topic gives no buckets, which must not pass for no matches.
+  if (series.every(({ buckets }) => buckets.size === 0)) return notices(...answers);
   const drawers = h("section", { class: "stack opened", "aria-label": "One bar", tabindex: -1 });
 
   /** @type {(row: Series, period: string) => void} */
