@@ -17,6 +17,7 @@ from app.web.explorer import ROUTE as EXPLORER_ROUTE
 from app.web.tokens import new_shared_token
 
 HOST = "127.0.0.1"
+TRENDS = "q=migraine,Redis&source_file=daily/"
 # The demo takes only these of the user's settings, so that device tokens can be tried on it. Each
 # group has the variables that give one setting.
 INHERITED = (
@@ -63,7 +64,10 @@ def _welcome(url: str, token: str) -> str:
         lines += [f"# {mode.summary}", _curl_command(url, mode)]
     lines += [
         f"\nAdd format=markdown to read them at ease, or open {url}/docs.",
+        "\nFor `mempalace-gateway ask`:\n",
+        f"export MEMPALACE_GATEWAY_URL={url} MEMPALACE_GATEWAY_TOKEN={token}",
         f"\nThe explorer is at {url}{EXPLORER_ROUTE}/ and takes this token:\n\n    {token}\n",
+        f"A year of notes is in its trends: {url}{EXPLORER_ROUTE}/#/trends?{TRENDS}\n",
         "Ctrl-C stops.\n",
     ]
     return "\n".join(lines)

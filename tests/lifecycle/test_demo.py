@@ -72,6 +72,7 @@ def test_every_printed_command_has_results_and_the_users_home_is_untouched(runni
     assert results["verbatim"][0]["source"]["line_start"] == 1
     assert {fact["state"] for fact in results["entity"]} == {"current", "past"}
     assert any(fact["evidence"] for fact in results["entity"])
+    assert any(bucket["matches"] for bucket in results["count"])
     explorer = f"{running.url}/ui/"
     assert explorer in running.output() and httpx.get(explorer, trust_env=False).is_success
     assert list(Path(running.env["HOME"]).iterdir()) == []
