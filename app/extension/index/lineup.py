@@ -19,7 +19,7 @@ REVERSALS = 2  # how many later answers to one drawer are raised, each the answe
 # A reversal seldom repeats the question's words, so it may score far below the old decision. But
 # it is about that decision. A later answer therefore needs some relevance, some likeness to the
 # older drawer, and enough of both together: its share of that drawer's relevance, plus likeness.
-LEAST_LATER_RELEVANCE = 0.2
+LEAST_LATER_RELEVANCE = 0.15
 LEAST_LIKENESS = 0.3
 LEAST_TOGETHER = 0.6
 LATER_AMONG = 4  # it must also be one of this many best drawers of other files
