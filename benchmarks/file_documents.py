@@ -3,7 +3,6 @@
 It is a process of its own, since the core reads its environment when it is imported.
 """
 
-import json
 import sys
 from pathlib import Path
 from statistics import median
@@ -14,6 +13,7 @@ from mempalace.miner import mine
 from mempalace.palace import get_collection
 
 from benchmarks.relevance import read_lines
+from tests.search.story import transcript
 
 BATCH = 500
 LONG_FILE_CHARACTERS = 1_600  # two of the miner's chunks
@@ -29,19 +29,8 @@ def embed_without_padding():
     embedder._forward = lambda texts: in_batches(texts, batch_size=1)
 
 
-def transcript(document):
-    """A conversation as Claude Code would have saved it on that day."""
-    return "".join(
-        json.dumps(
-            {
-                "type": message["role"],
-                "timestamp": f"{document['day']}T12:00:00Z",
-                "message": {"role": message["role"], "content": message["text"]},
-            }
-        )
-        + "\n"
-        for message in document["messages"]
-    )
+def as_transcript(document):
+    return transcript(document["day"], [(one["role"], one["text"]) for one in document["messages"]])
 
 
 def mine_as_files(home, documents, miner, text_of):
@@ -78,7 +67,7 @@ def main(home, source):
     documents = read_lines(source)
     embed_without_padding()
     if "messages" in documents[0]:
-        mine_as_files(home, documents, mine_convos, transcript)
+        mine_as_files(home, documents, mine_convos, as_transcript)
     elif median(len(document["text"]) for document in documents) > LONG_FILE_CHARACTERS:
         mine_as_files(home, documents, mine, lambda document: document["text"])
     else:

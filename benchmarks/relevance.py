@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from itertools import compress, cycle
 from pathlib import Path
 from statistics import mean
 
@@ -20,6 +21,7 @@ from benchmarks.palaces import copy_of
 from tests.support.processes import CACHE, ROOT, Gateway, Hub, make_home
 
 LIMIT = 5
+FOREIGN_QUESTIONS = 100  # of each other set, which a palace cannot answer
 
 
 def read_lines(path):
@@ -41,47 +43,67 @@ def palace_for(folder):
     return home / "palace"
 
 
-def recall(questions, search):
-    """The mean share of a question's evidence that `search` finds, as a percentage."""
+def share_found(question, hits):
+    """The share of a question's evidence that is in these hits, each a file's name and a text."""
 
-    def share_found(question):
-        hits = search(question["query"], question["wing"])
-        return mean(
-            any(
-                name == Path(evidence["file"]).name and evidence["holds"] in text
-                for name, text in hits
-            )
-            for evidence in question["evidence"]
-        )
+    def is_found(evidence):
+        passages = [
+            " ".join(one.split()) for one in evidence.get("holds_any") or [evidence["holds"]]
+        ]
+        texts = [
+            " ".join(text.split()) for name, text in hits if name == Path(evidence["file"]).name
+        ]
+        return any(passage in text for passage in passages for text in texts)
 
-    return f"{100 * mean(map(share_found, questions)):.1f}"
+    return mean(map(is_found, question["evidence"]))
 
 
 def ask_gateway(gateway, query, wing):
-    results = gateway.ask("semantic", query=query, wing=wing, limit=LIMIT)["results"]
-    return [(result["source"]["file"], result["text"]) for result in results]
+    """The hits, and whether the gateway calls them weak."""
+    answer = gateway.ask("semantic", query=query, wing=wing, limit=LIMIT)
+    hits = [(result["source"]["file"], result["text"]) for result in answer["results"]]
+    return hits, any(notice["code"] == "weak_match" for notice in answer["notices"])
 
 
-def ask_hub(hub, query, wing, **options):
-    results = hub.call("search", query=query, wing=wing, limit=LIMIT, **options)["results"]
-    return [(result["source_file"], result["text"]) for result in results]
-
-
-def score_gateway(palace, questions):
-    with (
-        copy_of(palace) as home,
-        Hub(home, extended=True) as hub,
-        Gateway(home, hub) as gateway,
-    ):
-        return recall(questions, partial(ask_gateway, gateway.with_its_index()))
+def score_gateway(palace, questions, foreign_queries):
+    """The share found for each question, and how often `weak_match` comes: with a page that has
+    some of the evidence, and with a question from another set."""
+    wings = cycle(sorted({question["wing"] for question in questions}))
+    with copy_of(palace) as home, Hub(home, extended=True) as hub, Gateway(home, hub) as gateway:
+        ask = partial(ask_gateway, gateway.with_its_index())
+        pages, flags = zip(*(ask(one["query"], one["wing"]) for one in questions), strict=True)
+        shares = list(map(share_found, questions, pages))
+        rightly = [ask(query, next(wings))[1] for query in foreign_queries]
+        return shares, list(compress(flags, shares)), rightly
 
 
 def score_stock_hub(palace, questions):
+    def share(hub, question, **options):
+        asked = {"query": question["query"], "wing": question["wing"], "limit": LIMIT}
+        results = hub.call("search", **asked, **options)["results"]
+        return share_found(question, [(one["source_file"], one["text"]) for one in results])
+
     with copy_of(palace) as home, Hub(home) as hub:
-        plain = partial(ask_hub, hub)
-        return recall(questions, plain), recall(
-            questions, partial(plain, candidate_strategy="union")
-        )
+        strategies = {}, {"candidate_strategy": "union"}
+        return [[share(hub, one, **options) for one in questions] for options in strategies]
+
+
+def percent(values):
+    return f"{100 * mean(values):.1f}" if values else ""
+
+
+def recall_rows(name, questions, columns):
+    """One row for the set, and one for each kind of question that it has."""
+    yield [name, len(questions), *map(percent, columns)]
+    for kind in sorted({question["kind"] for question in questions if "kind" in question}):
+        chosen = [question.get("kind") == kind for question in questions]
+        yield [f"{name}, {kind}", sum(chosen), *(percent([*compress(c, chosen)]) for c in columns)]
+
+
+def questions_of(folder, at_most):
+    questions = [one for one in read_lines(folder / "questions.jsonl") if one["evidence"]]
+    random.Random(0).shuffle(questions)  # so that a capped run covers every wing
+    return questions[:at_most]
 
 
 def main():
@@ -96,18 +118,22 @@ def main():
     if options.questions is not None and options.questions < 1:
         parser.error("--questions must be at least 1")
 
-    rows = []
-    for folder in folders:
-        questions = read_lines(folder / "questions.jsonl")
-        random.Random(0).shuffle(questions)  # so that a capped run covers every wing
-        questions = questions[: options.questions]
+    sets = {folder: questions_of(folder, options.questions) for folder in folders}
+    recalls, weak = [], []
+    for folder, questions in sets.items():
+        others = (sets[other][:FOREIGN_QUESTIONS] for other in sets if other != folder)
+        foreign = [question["query"] for questions in others for question in questions]
         palace = palace_for(folder)
-        stock = () if options.no_stock else score_stock_hub(palace, questions)
-        rows.append([folder.name, len(questions), *stock, score_gateway(palace, questions)])
+        stock = [] if options.no_stock else score_stock_hub(palace, questions)
+        shares, wrongly, rightly = score_gateway(palace, questions, foreign)
+        recalls += recall_rows(folder.name, questions, [*stock, shares])
+        weak.append([folder.name, percent(rightly), percent(wrongly)])
 
     stock_header = [] if options.no_stock else ["Stock hub", "Stock hub, union"]
     print(f"\nRecall at {LIMIT}, in percent.\n")
-    print(table(["Set", "Questions", *stock_header, "Gateway"], rows))
+    print(table(["Set", "Questions", *stock_header, "Gateway"], recalls))
+    print("\nPages with the notice weak_match, in percent.\n")
+    print(table(["Palace", "Other sets' questions", "Its own, answered"], weak))
 
 
 if __name__ == "__main__":

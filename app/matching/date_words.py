@@ -56,7 +56,7 @@ _FORMS = [
         rf"{_DAY}\.? (?:of |de )?{_MONTH}{_AND_YEAR}?",
         rf"{_MONTH} (?:the )?{_DAY}{_AND_YEAR}?",
         rf"{_MONTH}(?:{_AND_YEAR}| (?:of )?(?P<which>last|this) year)",
-        rf"(?:{_AFTER_IN}){_MONTH}(?!'s)",
+        rf"(?:{_AFTER_IN})(?!(?<!in )jan\b){_MONTH}(?!'s)",
         r"(?P<month>january|february|july|september|october|november|december)",
         rf"(?:{_AFTER_IN}){_YEAR}|(?P<lone_year>20\d\d)",
         r"(?P<named_day>today|(?:day before )?yesterday|last night|this morning)",
