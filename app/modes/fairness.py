@@ -31,11 +31,11 @@ class Fairness:
             return await metered
         finally:
             work.close()  # in case the caller left before it began
-            self._account(kind, arrived, metered.seconds)
+            self._account(kind, arrived, metered)
 
-    def _account(self, kind: Hashable, arrived: float, worked_s: float) -> None:
+    def _account(self, kind: Hashable, arrived: float, work: "_Metered[Any]") -> None:
         now = time.monotonic()
-        if worked_s < HEAVY_S:
+        if work.processor_s < HEAVY_S:
             self._last_light = now
             return
         if self._last_light > arrived:
@@ -44,27 +44,31 @@ class Fairness:
             rests = self._rests_until = {
                 k: end for k, end in self._rests_until.items() if end > now
             }
-            rests[kind] = min(rests.get(kind, now) + REST_PER_WORK * worked_s, now + MAX_REST_S)
+            rests[kind] = min(
+                rests.get(kind, now) + REST_PER_WORK * work.blocked_s, now + MAX_REST_S
+            )
 
 
 @dataclass
 class _Metered(Generic[T]):
-    """Awaits a coroutine, and adds up the processor time of its steps."""
+    """Awaits a coroutine, and adds up the time of its steps."""
 
     work: Coroutine[Any, Any, T]
-    seconds: float = 0
+    processor_s: float = 0
+    blocked_s: float = 0  # how long others had to wait, which on a busy machine is longer
 
     def __await__(self) -> Generator[Any, None, T]:
         error: BaseException | None = None
         while True:
-            started = time.thread_time()
+            processor, clock = time.thread_time(), time.monotonic()
             try:
                 awaited = self.work.throw(error) if error else self.work.send(None)
             except StopIteration as finished:
                 result: T = finished.value
                 return result
             finally:
-                self.seconds += time.thread_time() - started
+                self.processor_s += time.thread_time() - processor
+                self.blocked_s += time.monotonic() - clock
             try:
                 error = yield awaited
             except BaseException as thrown:  # such as a cancellation, which the coroutine must get

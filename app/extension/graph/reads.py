@@ -120,7 +120,9 @@ class Graph:
 
     def _count(self, asked: graph_tools.FactCount) -> Tally:
         sight = self._sight(asked.access)
-        return count_facts(sight.table, sight.visible, asked, sight.evidence_of)
+        tally = count_facts(sight.table, sight.visible, asked, sight.evidence_of)
+        pace.goes_on()  # a count has no steps, so it gives way to others afterwards
+        return tally
 
 
 def _reached(sight: Sight, query: FactQuery) -> tuple[Rows, NDArray[np.int8]]:
