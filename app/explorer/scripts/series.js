@@ -48,7 +48,9 @@ export async function countOverTime(subjects, filters, unit, split) {
   const series = [];
   for (const { name, query } of subjects) {
     const answer = await count(query, keys);
-    answers.push(answer);
+    // What the axis has said of all drawers need not be said again of each phrase's matches.
+    const isNew = (/** @type {Notice} */ { code }) => !axis.notices.some((n) => n.code === code);
+    answers.push({ ...answer, notices: answer.notices.filter(isNew) });
     const whole = seriesOf(name, query, answer.results, unit);
     if (!split || !groupFilter || whole.count === 0) {
       series.push(whole);

@@ -15,7 +15,7 @@ import { loadInto, notices } from "./states.js";
  * @param {HTMLElement} list.body Holds the results. It is hidden until there are some.
  * @param {(added: Results[Mode][], all: Results[Mode][], hasMore: boolean) => void} list.show
  * @param {(first: Envelope<Results[Mode]>) => Child} [list.lead] What goes above the results.
- * @param {Child | (() => Child)} list.whenEmpty
+ * @param {Child} list.whenEmpty
  * @param {number} [list.pagesAtOnce]
  * @param {boolean} [list.offersAll] Whether one button may fetch all the pages that are left.
  */
@@ -60,8 +60,7 @@ export function paged({
   function showFetched() {
     const all = pages.flatMap((page) => page.results);
     fill(remarks, notices(...pages), pages[0] && lead?.(pages[0]));
-    if (all.length === 0 && !hasMore())
-      return typeof whenEmpty === "function" ? whenEmpty() : whenEmpty;
+    if (all.length === 0 && !hasMore()) return whenEmpty;
     body.hidden = all.length === 0;
     const earlier = new Set(body.querySelectorAll("[data-stop]"));
     show(all.slice(shown), all, hasMore());

@@ -55,13 +55,13 @@ export function entityScreen(parameters) {
       fill(picture, graph(name, asThen(all)));
       bars.show(asThen(added), all);
     },
-    whenEmpty: () =>
-      when
-        ? empty(
-            on ? `No fact about it held on ${inUtc(on)}` : "No fact about it holds now",
-            h("a", { href: addressWith({ as_of: null }) }, "See all time"),
-          )
-        : [entityFinder(), empty("No facts about it", allFacts)],
+    lead: ({ results }) => results.length === 0 && !when && entityFinder(),
+    whenEmpty: when
+      ? empty(
+          on ? `No fact about it held on ${inUtc(on)}` : "No fact about it holds now",
+          h("a", { href: addressWith({ as_of: null }) }, "See all time"),
+        )
+      : empty("No facts about it", allFacts),
   });
   return {
     title: on ? `${name} on ${inUtc(on)}` : name,
