@@ -64,8 +64,14 @@ def test_a_split_has_a_row_for_each_wing_or_author(tab):
     page = tab.open("trends", q="Redis", split="wing")
     assert tab.texts(".chart h2 bdi") == ["Redis · journal", "Redis · billing"]
     tab.follow("By author")
+    assert "own scale" not in page.inner_text(".chart")
     bars(page, "Redis · codex").click()
     expect(page.locator(".opened .card")).to_contain_text(["codex@devbox-2"])
+
+
+def test_a_rare_phrase_beside_a_common_one_gets_its_own_scale(tab):
+    tab.open("trends", q="e, churros", wing="journal", by="year")
+    assert "on its own scale, up to 1 drawer" in tab.texts(".chart h2")[1]
 
 
 def test_a_topic_is_an_estimate_whose_bars_open_too(tab):

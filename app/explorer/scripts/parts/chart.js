@@ -11,7 +11,9 @@ const ROWS_AT_FIRST = 8;
 const MOST_TICKS = 14;
 // With more periods than this, the bars are too narrow to carry their figures.
 const MOST_LABELLED = isNarrow() ? 13 : 26;
-// Far enough apart to tell neighbouring rows from each other.
+// A row whose peak is under this share of the highest would be a flat line on the common scale.
+const DWARFED = 0.1;
+// These are far enough apart to tell neighbouring rows from each other.
 const HUES = [180, 45, 290, 130, 15, 245];
 const ARROW_STEPS = new Map([
   ["ArrowLeft", -1],
@@ -31,17 +33,22 @@ export function chart(trend) {
   const { periods, series, asShare } = trend;
   /** @param {Bucket | undefined} bucket */
   const height = (bucket) => (bucket?.matches ? bucket.matches / (asShare ? bucket.total : 1) : 0);
-  const highest = series
-    .flatMap(({ buckets }) => periods.map((period) => height(buckets.get(period))))
-    .reduce((a, b) => Math.max(a, b), 0);
+  /** @param {Series} row */
+  const peakOf = ({ buckets }) => Math.max(...periods.map((period) => height(buckets.get(period))));
+  /** @param {number} value */
+  const inWords = (value) => (asShare ? percent(value) : counted(value, "drawer"));
+  const highest = Math.max(...series.map(peakOf));
 
   /** @param {Series} row */
   function draw(row) {
+    const peak = peakOf(row);
+    const top = peak > 0 && peak < highest * DWARFED ? peak : highest;
+    const ownScale = top < highest && ` · on its own scale, up to ${inWords(top)}`;
     const bars = periods.map((period) => {
       const bucket = row.buckets.get(period);
       if (!bucket?.matches) return h("span");
       const label = `${periodName(period)}: ${matchesOf(bucket)}`;
-      const look = { title: label, "aria-label": label, "--height": height(bucket) / highest };
+      const look = { title: label, "aria-label": label, "--height": height(bucket) / top };
       const figure = asShare ? percent(height(bucket)) : bucket.matches.toLocaleString();
       return opener(trend, row, period, look, h("i", { "data-figure": figure }));
     });
@@ -49,7 +56,7 @@ export function chart(trend) {
     return h(
       "li",
       { "--hue": hue },
-      h("h2", {}, h("bdi", {}, row.name), h("small", {}, summary(row, periods))),
+      h("h2", {}, h("bdi", {}, row.name), h("small", {}, summary(row, periods), ownScale)),
       oneTabStop(h("div", { class: "bars", role: "group", "aria-label": row.name }, bars)),
       axis(periods),
     );
@@ -57,12 +64,12 @@ export function chart(trend) {
 
   const rows = h("ul", { "--periods": periods.length });
   const attributes = { class: "sheet chart", "data-labelled": periods.length <= MOST_LABELLED };
-  const top = asShare ? percent(highest) : counted(highest, "drawer");
   return h(
     "div",
     attributes,
     gradually(rows, series, draw, ROWS_AT_FIRST),
-    highest > 0 && h("p", { class: "hint" }, `The highest bar is ${top}. Choose a bar to read it.`),
+    highest > 0 &&
+      h("p", { class: "hint" }, `The highest bar is ${inWords(highest)}. Choose a bar to read it.`),
   );
 }
 
@@ -116,7 +123,8 @@ function matchesOf({ matches, total }) {
  * @param {Series} row
  * @param {string[]} periods
  */
-function summary({ count, buckets }, periods) {
+function summary({ buckets }, periods) {
+  const count = periods.reduce((sum, period) => sum + (buckets.get(period)?.matches ?? 0), 0);
   const last = periods.findLast((period) => buckets.get(period)?.matches);
   return [counted(count, "drawer"), last && ` · last: ${periodName(last)}`];
 }

@@ -12,12 +12,16 @@ import { gradually } from "./paging.js";
 
 const STATE_SUFFIXES = { current: "", past: " (ended)", future: " (not yet)" };
 const BRANCHES_AT_FIRST = 8;
+// With more facts than this, fewer branches are shown at first beyond the first step.
+const CROWD = 60;
+const BRANCHES_IN_A_CROWD = 2;
 
 /**
  * @param {string} name
  * @param {Fact[]} facts
  */
 export function graph(name, facts) {
+  const further = facts.length > CROWD ? BRANCHES_IN_A_CROWD : BRANCHES_AT_FIRST;
   /** The entities that are drawn so far, by key. @type {Map<string, [Entity, HTMLElement]>} */
   const drawn = new Map();
 
@@ -34,10 +38,11 @@ export function graph(name, facts) {
    * @param {Entity[]} entities
    * @returns {Child}
    */
-  function branches(entities) {
+  function branches(entities, atFirst = BRANCHES_AT_FIRST) {
     /** @param {Entity} entity */
-    const item = (entity) => h("li", {}, remembered(entity, node(entity)), branches(entity.beyond));
-    const list = entities.length > 0 && gradually(h("ul"), entities, item, BRANCHES_AT_FIRST);
+    const item = (entity) =>
+      h("li", {}, remembered(entity, node(entity)), branches(entity.beyond, further));
+    const list = entities.length > 0 && gradually(h("ul"), entities, item, atFirst);
     return list && h("div", { class: "branches" }, list);
   }
 
@@ -66,7 +71,17 @@ export function graph(name, facts) {
   );
   const observer = new ResizeObserver(() => fill(canvas, arrows(edges())));
   for (const part of [picture, ...picture.querySelectorAll("ul")]) observer.observe(part);
+  requestAnimationFrame(() => scrollToMiddle(picture.parentElement, centre));
   return picture;
+}
+
+/**
+ * @param {HTMLElement | null} frame
+ * @param {HTMLElement} centre
+ */
+function scrollToMiddle(frame, { offsetLeft, offsetTop, offsetWidth }) {
+  const left = offsetLeft + offsetWidth / 2;
+  frame?.scrollTo(left - frame.clientWidth / 2, offsetTop - frame.clientHeight / 2);
 }
 
 /** @param {Entity} entity */
