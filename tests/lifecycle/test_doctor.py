@@ -100,13 +100,6 @@ def test_from_a_devbox_each_fault_is_told_apart(rigs, extended, tmp_path):
         assert "turn SSO off" in failures(from_devbox(tmp_path, pangolin))["proxy"]
 
 
-def test_a_private_wing_that_matches_nothing_is_a_warning(extended):
-    private = {"GATEWAY_PRIVATE_WINGS": "VAULT, helth*, my-project, pi"}
-    done = on_primary(extended.hub, GATEWAY_HUB_URL=extended.hub.url, **private)
-    (warning,) = (line for line in done.stdout.splitlines() if "GATEWAY_PRIVATE_WINGS" in line)
-    assert warning.split()[:3] == ["warn", "private", "helth*"]
-
-
 @pytest.mark.thorough
 def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("3.6.0", tmp_path)

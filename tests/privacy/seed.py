@@ -71,6 +71,7 @@ def add_visible(hub):
         ]
         shared = [hub.add("Shared_Notes", "decisions", text) for text in NOTES[:2]]
         minutes = [hub.add("work-docs", "minutes", t, source_file="minutes.md") for t in MINUTES]
+        hub.add("work-docs", "minutes", "Its name is secret.", source_file=f"/{GITHUB_TOKEN}.md")
         late_secret = hub.add("work-docs", "runbooks", LATE_SECRET)
         for entry in [*ENTRIES, ENTRIES[0]]:
             hub.write("diary_write", agent_name="pi", entry=entry, wing="wing_work-api")

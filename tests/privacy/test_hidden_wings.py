@@ -40,7 +40,7 @@ def questions_to_ask(palaces, mode):
     """Fewer on a stock hub, and fewest where it embeds a query, which it does for every wing."""
     if palaces.is_extended:
         return 12
-    return 1 if mode in ("semantic", "verbatim", "wake-up") else 3
+    return 1 if "query" in MODES[mode].request.model_fields else 3
 
 
 @pytest.mark.parametrize("times", [1, pytest.param(8, marks=pytest.mark.thorough)])

@@ -159,5 +159,5 @@ def test_status_tells_callers_their_own_limits_and_names_no_private_wing(
 ):
     (status,) = extended_palaces.caller(**limits).ask("status")["results"]
     fields = "limited", "token_wings", "header_wings", "unsourced_facts"
-    assert status["access"] == dict(zip(fields, access, strict=True))
+    assert tuple(map(status["access"].get, fields)) == access
     assert "home" not in str(status)

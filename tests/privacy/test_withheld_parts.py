@@ -5,6 +5,7 @@ import pytest
 from app.contract.records import sha256_of
 from tests.privacy.seed import HARMLESS_START, LATE_SECRET, MINUTES
 from tests.support.checks import assert_problem, codes, texts
+from tests.support.seed import GITHUB_TOKEN
 
 
 @pytest.mark.parametrize("arguments", [{}, {"around": 2}])
@@ -51,3 +52,11 @@ def test_no_excerpt_shows_the_harmless_part_of_a_drawer_with_a_secret(palaces, m
 
     assert "quokka" in served(withhold_secrets="false")
     assert "quokka" not in served() and palaces.ids["visible"]["late_secret"] not in served()
+
+
+def test_a_pattern_cannot_spell_out_a_secret_in_a_files_name(palaces):
+    right, wrong = (
+        codes(palaces.caller().ask("drawers", wing="work-docs", source_file=f"{start}*"))
+        for start in (GITHUB_TOKEN[:8], "ghp_none")
+    )
+    assert right == wrong

@@ -48,7 +48,7 @@ def hook(name, file):
 
 def file_visible():
     swept = transcript("work-docs", "work_sweep", word="work")
-    command("mine", swept, "--mode", "convos", "--wing", "work-docs")
+    command("mine", swept.parent, "--mode", "convos", "--wing", "work-docs")
     command("sweep", swept)
     command("mine", transcript("billing", "work_pool", word="work").parent, "--mode", "convos")
 
@@ -60,8 +60,8 @@ def file_hidden():
     command("mine", folder)
     command("mine", transcript("workout", "by_pool").parent, "--mode", "convos")
     for way in ("by_sweep", "by_relative_sweep"):
-        file = transcript("elsewhere", way)
-        command("mine", file, "--mode", "convos", "--wing", "R&D")
+        file = transcript(way, way)
+        command("mine", file.parent, "--mode", "convos", "--wing", "R&D")
         os.chdir(file.parent)
         command("sweep", file.name if "relative" in way else file)
     command("sweep", transcript("elsewhere", "by_sweep_alone"))
