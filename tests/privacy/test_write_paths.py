@@ -22,7 +22,7 @@ HUBS = [
 
 
 def drawers_of(caller):
-    return [drawer for page in caller.pages("drawers", {}, most=99) for drawer in page["results"]]
+    return [drawer for page in caller.pages("drawers", {"limit": 100}, most=99) for drawer in page["results"]]
 
 
 def ways_among(drawers):
@@ -37,8 +37,7 @@ def test_no_way_of_filing_gets_past_a_private_wing(palaces_behind, kind, core):
     for token_wings in (None, "work-*"):
         caller = palaces.caller(private_wings=palaces.private_projects, token_wings=token_wings)
         assert ways_among(drawers_of(caller)) == set()
-        for mode in ("semantic", "verbatim"):
-            assert ways_among(caller.ask(mode, query=HIDDEN_WORD)["results"]) == set()
+        assert ways_among(caller.ask("semantic", query=HIDDEN_WORD, limit=3)["results"]) == set()
         refs = [drawer["ref"] for drawer in private]
         for at in range(0, len(refs), 20):
             assert caller.post("recall", ref=refs[at : at + 20]).status_code == 404

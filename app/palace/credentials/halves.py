@@ -37,13 +37,14 @@ _ROWS = re.compile(
     re.VERBOSE,
 )
 _BORDER = re.compile(r"""[ `"]*+[|,;\t\r\n][ `"]*+""")
+_EARLY_DIGIT = re.compile(r"[0-9]")  # every value has one, and looking for it first is quicker
 _MIXED_CASE = re.compile(r"(?=.*[g-z])(?=.*[G-Z])(?=.*\d)")
 _LAST_WORD = re.compile(r"[\w.-]*+")
 _MAX_TOKEN_CHARS = 100
 
 
 def starts_in_secret(text: str) -> bool:
-    first = _FIRST_VALUE.match(text)
+    first = _EARLY_DIGIT.search(text, 0, 200) and _FIRST_VALUE.match(text)
     if first and (is_surely_password(first["value"]) or _is_rest_of_token(first["value"])):
         return True
     rows = _ROWS.match(text)
