@@ -9,12 +9,12 @@ from app.contract.record_tools import Draw, Pick
 from app.extension import pace
 from app.extension.index.selection import Slots
 from app.extension.index.vectors import VectorIndex
-from app.extension.reads.clusters import centres_of
+from app.extension.reads.clusters import centres_of, cosines
 
 # Themes are found in a random part of a large scope. One in a hundred drawers still shows in it.
 LEAST_CLUSTERED = 1_500
 CLUSTERED_PER_THEME = 40
-ROWS_PER_STEP = 8_192
+ROWS_PER_STEP = 16_384
 
 
 def typical(census: Census, slots: Slots, index: VectorIndex, draw: Draw) -> list[Pick]:
@@ -22,19 +22,18 @@ def typical(census: Census, slots: Slots, index: VectorIndex, draw: Draw) -> lis
     size = max(LEAST_CLUSTERED, CLUSTERED_PER_THEME * draw.limit)
     drawn = np.fromiter(islice(by_lot(census, draw.seed), size), np.intp)
     vectors = index.take(slots[drawn])
-    cosines = centres_of(vectors, draw.limit, pace.goes_on) @ vectors.T
-    is_member = cosines == cosines.max(axis=0)
+    nearness = cosines(centres_of(vectors, draw.limit), vectors)
+    is_member = nearness == nearness.max(axis=0)
     quota, chosen = FileQuota(census, draw.per_file), list[int]()
     # Small themes choose first, since a large one can better do without a file that is used up.
     for theme in is_member.sum(axis=1).argsort(kind="stable"):
         # Its own members come first, and among those the most central.
-        ranked = np.lexsort((-cosines[theme], ~is_member[theme])).tolist()
+        ranked = np.lexsort((-nearness[theme], ~is_member[theme])).tolist()
         chosen += islice((at for at in ranked if at not in chosen and quota.takes(drawn[at])), 1)
     sizes = np.zeros(len(chosen), np.intp)
     for start in range(0, len(slots), ROWS_PER_STEP):
-        nearest = (index.take(slots[start : start + ROWS_PER_STEP]) @ vectors[chosen].T).argmax(
-            axis=1
-        )
+        step = slots[start : start + ROWS_PER_STEP]
+        nearest = np.argmax([index.cosines(vectors[at], step) for at in chosen], axis=0)
         sizes += np.bincount(nearest, minlength=len(chosen))
         if not pace.goes_on():
             break

@@ -10,7 +10,7 @@ from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
 from app.hub.readers.graph import ExtendedGraph, GraphReader
 from app.hub.readers.interface import MayServe, Read, Reader
-from app.hub.readers.record import IndexedRecord, ListedRecord, RecordReader
+from app.hub.readers.record import IndexedRecord, ListedRecord
 from app.hub.readers.stock.graph import StockGraph
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
@@ -47,7 +47,7 @@ class Readers:
         offered = self._session.capabilities.offers(Feature.FACTS)
         return ExtendedGraph(self._session) if offered else StockGraph(self._session)
 
-    def record(self, may_serve: MayServe) -> RecordReader:
+    def record(self, may_serve: MayServe) -> IndexedRecord | ListedRecord:
         if self._session.capabilities.offers(Feature.DRAWERS):
             return IndexedRecord(self._session)
         return ListedRecord(self._session, may_serve, self._stock)

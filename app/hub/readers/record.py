@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.contract import record_tools
 from app.contract.census import Census, FileQuota, by_lot, count
@@ -25,14 +24,6 @@ from app.matching.phrases import Phrases
 from app.models.envelope import NoticeCode
 
 ExaminedT = TypeVar("ExaminedT", bound=record_tools.Examined)
-
-
-class RecordReader(Protocol):
-    async def count(self, scope: Scope, topic: Topic, grouping: Grouping) -> Counted: ...
-
-    async def draw(self, scope: Scope, topic: Topic, draw: Draw) -> Drawn: ...
-
-    async def vectors(self, ids: Sequence[str]) -> Vectors: ...
 
 
 @dataclass
@@ -128,10 +119,8 @@ def _census(drawers: list[StoredDrawer], zone: Zone) -> Census:
         "file": [files[path] for path in paths],
         "fingerprint": [fingerprint_of(sha256_of(drawer.content)) for drawer in drawers],
     }
-
-    def column(name: str) -> NDArray[np.int64]:
-        return columns[name]
-
     columns = {name: np.array(entries, np.int64) for name, entries in values.items()}
     authors = list(zip(labels("added_by"), labels("agent"), strict=True))
-    return Census(column, lambda at: drawers[at].drawer_id, wings, rooms, authors, list(files))
+    return Census(
+        columns.__getitem__, lambda at: drawers[at].drawer_id, wings, rooms, authors, list(files)
+    )
