@@ -207,9 +207,11 @@ Result = Drawer | Fact | Bucket | Wing | Tunnel | Holding | Status
 
 def refs_in(result: Result) -> list[str]:
     match result:
-        case Drawer(ref=ref) | Fact(evidence=Evidence(ref=ref)) | Holding(ref=str(ref)):
+        case Drawer(ref=ref, superseded_by=Successor(ref=str(later))):
+            return [ref, later]
+        case Drawer(ref=ref) | Fact(evidence=Evidence(ref=ref)):
             return [ref]
-        case Bucket(example=str(ref)):
+        case Holding(ref=str(ref)) | Bucket(example=str(ref)):
             return [ref]
         case Tunnel():
             return [end.ref for end in result.ends if end.ref]
@@ -218,8 +220,8 @@ def refs_in(result: Result) -> list[str]:
 
 def wings_in(result: Result) -> list[str]:
     match result:
-        case Wing():
-            return [result.wing]
+        case Wing(wing=wing) | Bucket(key={"wing": str(wing)}):
+            return [wing]
         case Tunnel():
             return [end.wing for end in result.ends] + list(map(wing_of, refs_in(result)))
     return list(map(wing_of, refs_in(result)))

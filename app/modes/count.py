@@ -139,7 +139,7 @@ COUNT = Mode(
     envelope=Envelope[Bucket],
     run=count,
     reads=(Read.RECORD, Read.TIMELINE),
-    example={"any": "redis", "group_by": "month", "clock": "authored"},
+    example={"any": "migraine", "group_by": "month", "clock": "authored"},
     tools={
         "mempalace_count": "Count notes. Choose this for how often or until when (clock=authored), "
         "or to list files, authors or entities."

@@ -120,7 +120,7 @@ SAMPLE = Mode(
     envelope=SampleEnvelope,
     run=sample,
     reads=(Read.RECORD, Read.VECTORS),
-    example={"wing": "billing", "limit": 3},
+    example={"source_file": "daily/", "pick": "varied"},
     tools={
         "mempalace_sample": "Draw example notes. Choose this for themes or typical passages "
         "(pick=varied; for over 6, view=preview)."

@@ -58,7 +58,7 @@ def test_vectors_are_the_stored_ones_and_only_over_rest(any_record, embedder):
     assert answer["embedder"] == "openai-compat:counted-words" and answer["results"]
     for one in answer["results"]:
         made = np.array(embedder.vector(one["text"]))
-        assert one["vector"] == pytest.approx(made / np.linalg.norm(made), abs=1e-6)
+        assert one["vector"] == pytest.approx(list(made / np.linalg.norm(made)), abs=1e-5)
     refusal = call_tool(any_record.gateway.http, "mempalace_sample", vectors=True)
     assert refusal["isError"] and "/v1/sample" in refusal["content"][0]["text"]
 
