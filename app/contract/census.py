@@ -2,8 +2,9 @@
 the gateway makes them from a stock hub's listing, so both give the same figures."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from app.contract.calendar import is_unit
 from app.contract.clocks import UNDATED, Clock
-from app.contract.record_tools import DrawerAxis, Grouping
+from app.contract.record_tools import Draw, DrawerAxis, Grouping, Pick
 from app.contract.records import NO_NAME, author_of, path_parts, sha256_of
 from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_axis
 
@@ -57,7 +58,7 @@ def count(
     return tally(axes, things, grouping.after, grouping.limit), int(in_doubt)
 
 
-def by_lot(census: Census, seed: int) -> Iterator[int]:
+def by_lot(census: Census, seed: int) -> NDArray[np.intp]:
     """Each drawer's index, in a random order that the seed fixes.
 
     A drawer's lot depends on nothing but the seed and itself, so a write changes a draw by no more
@@ -69,17 +70,12 @@ def by_lot(census: Census, seed: int) -> Iterator[int]:
         for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # those of SplitMix64
             lots ^= lots >> np.uint64(31)
             lots *= np.uint64(multiplier)
-    # Only the lowest lots are sorted at first, since most draws take few.
-    left, wanted = np.arange(len(lots)), 256
-    while len(left):
-        bar = np.partition(lots, wanted)[wanted] if wanted < len(lots) else lots.max()
-        is_low = lots[left] <= bar
-        low = left[is_low].tolist()
-        yield from (
-            at
-            for *_, at in sorted(zip(lots[low].tolist(), map(census.id_at, low), low, strict=True))
-        )
-        left, wanted = left[~is_low], wanted * 8
+    return lots.argsort()
+
+
+def at_random(census: Census, draw: Draw) -> list[Pick]:
+    drawn = filter(FileQuota(census, draw.per_file).takes, by_lot(census, draw.seed))
+    return [Pick(census.id_at(at)) for at in islice(drawn, draw.limit)]
 
 
 class FileQuota:

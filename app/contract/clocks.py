@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Any, Literal
 
@@ -18,8 +18,6 @@ CLOCK_KEYS: dict[Clock, tuple[str, ...]] = {
     "authored": ("authored_at", "timestamp", "content_date", "filed_at"),
     "modified": ("last_modified", "filed_at"),
 }
-
-_MICROSECOND = timedelta(microseconds=1)
 
 
 def stored_time(metadata: Mapping[str, Any], clock: Clock, zone: Zone) -> datetime | None:
@@ -38,7 +36,10 @@ def stored_time(metadata: Mapping[str, Any], clock: Clock, zone: Zone) -> dateti
 
 def ticks(local_time: datetime | None) -> int:
     """A local time as a number, for sorting and for cursors."""
-    return UNDATED if local_time is None else (local_time - datetime.min) // _MICROSECOND
+    if (at := local_time) is None:
+        return UNDATED
+    seconds = (at.toordinal() - 1) * 86_400 + at.hour * 3_600 + at.minute * 60 + at.second
+    return seconds * 1_000_000 + at.microsecond  # a third of the cost of subtracting datetimes
 
 
 @dataclass(frozen=True)

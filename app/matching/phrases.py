@@ -13,7 +13,8 @@ class Phrases:
         self.spellings = tuple(sorted(spellings))
 
     def are_in(self, text: str) -> bool:
-        return any(map(lower(text).__contains__, self.spellings))
+        """True if there are none."""
+        return not self.spellings or any(map(lower(text).__contains__, self.spellings))
 
 
 def seam(text: str, at: int) -> int:

@@ -50,6 +50,7 @@ class NoticeCode(StrEnum):
     OVERSIZED = "oversized"
     SUCCESSOR_HIDDEN = "successor_hidden"
     NO_DEVICE = "no_device"
+    ONE_PHRASE = "one_phrase"
 
 
 class Notice(BaseModel):

@@ -17,8 +17,8 @@ from app.models.refs import make_ref
 from app.models.results import Bucket
 from app.modes.count_facts import count_facts
 from app.modes.mode import Answer, Context, Mode
-from app.modes.scope import explain_empty_window, scope_of
-from app.modes.topic import TopicRequest
+from app.modes.scope import scope_of
+from app.modes.topic import TopicRequest, explain_no_match
 from app.render import plural
 
 MAX_AXES = 2
@@ -93,8 +93,8 @@ async def _count_drawers(request: CountRequest, context: Context, after: Positio
         return Tally(buckets=[], more=False)
     grouping = Grouping(cast(tuple[DrawerAxis, ...], request.group_by), after, request.limit)
     counted = await context.palace.count(scope, request.topic, grouping)
-    if not any(bucket.total for bucket in counted.tally.buckets):
-        explain_empty_window(request, context)
+    if not after and not any(bucket.matches for bucket in counted.tally.buckets):
+        explain_no_match(request, context)
     if counted.dated_by_filing:
         remedy = (
             "The palace has no other date for these."

@@ -15,8 +15,8 @@ from app.models.views import PREVIEW_CHARS, shortened, size_in_bytes
 from app.modes.mode import Answer, Context, Mode
 from app.modes.page import bytes_for_results
 from app.modes.present import present_drawer
-from app.modes.scope import explain_empty_window, scope_of
-from app.modes.topic import TopicRequest
+from app.modes.scope import scope_of
+from app.modes.topic import TopicRequest, explain_no_match
 
 MAX_DRAWN = 1_000
 LEAST_PREVIEW_CHARS = 40
@@ -55,7 +55,7 @@ async def sample(request: SampleRequest, context: Context) -> Answer:
     draw = Draw(request.limit, request.seed, request.pick == "varied", request.per_file)
     picks = await context.palace.draw(scope, request.topic, draw)
     if not picks:
-        explain_empty_window(request, context)
+        explain_no_match(request, context)
     if served and check != _hash(picks[:served]):
         context.caveats.may_miss(
             NoticeCode.PALACE_CHANGED, "A write has changed the draw since its first page."

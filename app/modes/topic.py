@@ -5,8 +5,12 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from app.contract.record_tools import Topic
+from app.models.envelope import NoticeCode
+from app.models.errors import quote
 from app.models.parameters import NUMBER, TRIMMED, AnyPhrase, Query
 from app.models.requests import ScopedRequest
+from app.modes.mode import Context
+from app.modes.scope import explain_empty_window
 
 
 class TopicRequest(ScopedRequest):
@@ -32,3 +36,12 @@ class TopicRequest(ScopedRequest):
     @property
     def topic(self) -> Topic:
         return Topic(self.any, self.query, self.max_distance)
+
+
+def explain_no_match(request: TopicRequest, context: Context) -> None:
+    explain_empty_window(request, context)
+    if listed := next((phrase for phrase in request.any if "," in phrase), None):
+        context.caveats.note(
+            NoticeCode.ONE_PHRASE,
+            f"{quote(listed)} was taken as one phrase. For several, repeat any, or send a list.",
+        )

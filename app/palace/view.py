@@ -20,7 +20,7 @@ from app.contract.tally import Tally
 from app.contract.wings import Access
 from app.hub.names import RememberedNames
 from app.hub.readers.choice import Readers
-from app.hub.readers.interface import Best, Read, SearchQuery, Watermark
+from app.hub.readers.interface import Best, Read, SearchQuery, Sieve, Watermark
 from app.matching.needle import Needle
 from app.models.envelope import Caveats
 from app.palace.graph import Graph
@@ -103,7 +103,9 @@ class Palace:
     ) -> AsyncIterator[Found]:
         """In the scope's order. With phrases, only the drawers that hold one."""
         reader, scope = self._readers[Read.LISTING], self._limited(scope)
-        async for found in reader.newest(scope, after, wanted, self._may_serve, phrases, skip):
+        async for found in reader.newest(
+            scope, after, wanted, Sieve(self._may_serve, phrases, skip)
+        ):
             if self._may_serve(found.drawer):
                 yield Found(found.rank, self._checked(found.drawer))
 

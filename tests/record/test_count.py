@@ -205,6 +205,10 @@ def test_a_count_by_filing_time_says_that_there_are_better_dates(record):
     assert codes(record.gateway.ask("count", group_by="month", clock="authored")) == []
 
 
+def test_a_list_typed_with_commas_is_pointed_out(record):
+    assert codes(record.gateway.ask("count", any="migraine,redis")) == ["one_phrase"]
+
+
 def test_a_device_filter_says_that_diaries_have_none(gateway):
     assert "no_device" in codes(gateway.ask("drawers", room="diary", by_device="laptop"))
 

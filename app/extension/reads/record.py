@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.contract import record_tools
-from app.contract.census import Census, FileQuota, by_lot, count
-from app.contract.record_tools import Counted, Drawn, Examined, Pick, Question
+from app.contract.census import Census, at_random, count
+from app.contract.record_tools import Counted, Drawn, Examined, Question
 from app.contract.scope import Scope
 from app.contract.tools import Fault, NoIndex, NoVector
 from app.extension import pace
@@ -62,9 +61,7 @@ class Record:
             return reply
         slots = found.slots[found.matched]
         if not draw.is_varied:
-            census = _census(found.catalog, slots)
-            drawn = filter(FileQuota(census, draw.per_file).takes, by_lot(census, draw.seed))
-            reply.picks = [Pick(census.id_at(at)) for at in islice(drawn, draw.limit)]
+            reply.picks = at_random(_census(found.catalog, slots), draw)
         elif index := _ready(found.snapshot, reply):
             has_vector = index.vectors.has(slots)
             reply.without_vector += int(np.count_nonzero(~has_vector))

@@ -20,7 +20,7 @@ ROWS_PER_STEP = 16_384
 def typical(census: Census, slots: Slots, index: VectorIndex, draw: Draw) -> list[Pick]:
     """The largest theme comes first. `slots` has the first row of each drawer of the census."""
     size = max(LEAST_CLUSTERED, CLUSTERED_PER_THEME * draw.limit)
-    drawn = np.fromiter(islice(by_lot(census, draw.seed), size), np.intp)
+    drawn = by_lot(census, draw.seed)[:size]
     vectors = index.take(slots[drawn])
     nearness = cosines(centres_of(vectors, draw.limit), vectors)
     is_member = nearness == nearness.max(axis=0)

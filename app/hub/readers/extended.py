@@ -14,6 +14,7 @@ from app.hub.readers.interface import (
     MayServe,
     Read,
     SearchQuery,
+    Sieve,
     Watermark,
 )
 from app.hub.readers.notices import note_examined
@@ -97,14 +98,10 @@ class ExtendedReader:
             after, wanted, changed_after = page.resume_after, wanted * 2, None
 
     async def newest(
-        self,
-        scope: Scope,
-        after: Rank | None,
-        wanted: int,
-        may_serve: MayServe,
-        phrases: tuple[str, ...] = (),
-        skip: int = 0,
+        self, scope: Scope, after: Rank | None, wanted: int, sieve: Sieve
     ) -> AsyncIterator[Found]:
+        phrases, skip = sieve.phrases, sieve.skip
+
         def next_page() -> drawer_tools.Newest:
             return drawer_tools.Newest(
                 scope=scope,

@@ -34,6 +34,15 @@ class Read(Enum):
 
 
 @dataclass(frozen=True)
+class Sieve:
+    """What a listing leaves out of its scope."""
+
+    may_serve: MayServe
+    phrases: tuple[str, ...] = ()  # if there are any, a drawer must hold one
+    skip: int = 0  # how many of the first drawers that pass
+
+
+@dataclass(frozen=True)
 class SearchQuery:
     text: str
     limit: int
@@ -83,16 +92,10 @@ class Reader(Protocol):
         """Best first. `wanted`, here and below, is a guess at how many will be taken."""
 
     def newest(
-        self,
-        scope: Scope,
-        after: Rank | None,
-        wanted: int,
-        may_serve: MayServe,
-        phrases: tuple[str, ...] = (),
-        skip: int = 0,
+        self, scope: Scope, after: Rank | None, wanted: int, sieve: Sieve
     ) -> AsyncIterator[Found]:
-        """Yields drawers in the scope's order, after the first `skip` that may be served. Here and
-        in `find`, a replayed diary entry appears once, as its earliest copy in scope."""
+        """Yields drawers in the scope's order. Here and in `find`, a replayed diary entry appears
+        once, as its earliest copy in scope."""
 
     async def outline(self, scope: Scope, wanted: int) -> Outline: ...
 

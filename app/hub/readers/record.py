@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
 
 from app.contract import record_tools
-from app.contract.census import Census, FileQuota, by_lot, count
+from app.contract.census import Census, at_random, count
 from app.contract.clocks import CLOCK_KEYS, Zone
-from app.contract.record_tools import Counted, Draw, Drawn, Grouping, Pick, Topic, Vectors
+from app.contract.record_tools import Counted, Draw, Drawn, Grouping, Topic, Vectors
 from app.contract.records import StoredDrawer, fingerprint_of, sha256_of
 from app.contract.scope import Scope
 from app.contract.tools import Tool
 from app.hub.lanes import Work
-from app.hub.readers.interface import MayServe
+from app.hub.readers.interface import MayServe, Sieve
 from app.hub.readers.notices import note_examined
 from app.hub.readers.stock.listing import MAX_EXAMINED
 from app.hub.readers.stock.reader import StockReader
@@ -65,7 +64,7 @@ class ListedRecord:
             self._lacks("query")
             return Counted()
         drawers, phrases = await self._listed(scope, ()), Phrases(topic.phrases)
-        matched = np.array([not topic.phrases or phrases.are_in(d.content) for d in drawers], bool)
+        matched = np.array([phrases.are_in(d.content) for d in drawers], bool)
         tally, in_doubt = count(_census(drawers, self.session.zone), grouping, scope.clock, matched)
         return Counted(tally=tally, dated_by_filing=in_doubt)
 
@@ -74,8 +73,7 @@ class ListedRecord:
             self._lacks("query" if topic.query else "pick=varied")
             return Drawn()
         census = _census(await self._listed(scope, topic.phrases), self.session.zone)
-        drawn = filter(FileQuota(census, draw.per_file).takes, by_lot(census, draw.seed))
-        return Drawn(picks=[Pick(census.id_at(at)) for at in islice(drawn, draw.limit)])
+        return Drawn(picks=at_random(census, draw))
 
     async def vectors(self, ids: Sequence[str]) -> Vectors:
         self._lacks("vectors=true")
@@ -86,7 +84,7 @@ class ListedRecord:
 
         async def read() -> None:
             async for found in self.stock.newest(
-                scope, None, MAX_EXAMINED, self.may_serve, phrases
+                scope, None, MAX_EXAMINED, Sieve(self.may_serve, phrases)
             ):
                 drawers.append(found.drawer)
 

@@ -206,5 +206,6 @@ def _unknown_filters(scope: Scope, drawers: list[Listed]) -> list[str]:
     def passes(only: Scope) -> bool:
         return any(only.admits(one, None) and filters.has_file_name(only, one) for one in drawers)
 
-    anyone = Scope()
-    return [by.name for by, wanted in scope.filters if not passes(anyone.narrowed(by, wanted))]
+    # A listing cannot tell a withheld drawer, whose file's name a pattern could then spell out.
+    named = [(by, wanted) for by, wanted in scope.filters if "*" not in wanted]
+    return [by.name for by, wanted in named if not passes(Scope().narrowed(by, wanted))]

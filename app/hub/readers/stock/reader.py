@@ -16,7 +16,7 @@ from app.contract.records import (
 )
 from app.contract.scope import Scope
 from app.contract.wings import Access
-from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Watermark
+from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Sieve, Watermark
 from app.hub.readers.stock import drawers, facts, files, filters, outline, verbatim
 from app.hub.readers.stock.drawers import BATCH
 from app.hub.readers.stock.hits import MAX_HITS, Tracer
@@ -99,19 +99,13 @@ class StockReader:
         return verbatim.find(self._session, self._lister, self._tracer, needle, scope, after)
 
     async def newest(
-        self,
-        scope: Scope,
-        after: Rank | None,
-        wanted: int,
-        may_serve: MayServe,
-        phrases: tuple[str, ...] = (),
-        skip: int = 0,
+        self, scope: Scope, after: Rank | None, wanted: int, sieve: Sieve
     ) -> AsyncIterator[Found]:
-        holds = Phrases(phrases).are_in
-        async for found in self._lister.newest(scope, after, BATCH if phrases else wanted + skip):
-            if (phrases and not holds(found.drawer.content)) or not may_serve(found.drawer):
-                continue
-            if (skip := skip - 1) < 0:
+        phrases, skip = Phrases(sieve.phrases), sieve.skip
+        batch = BATCH if sieve.phrases else wanted + skip
+        async for found in self._lister.newest(scope, after, batch):
+            passes = phrases.are_in(found.drawer.content) and sieve.may_serve(found.drawer)
+            if passes and (skip := skip - 1) < 0:
                 yield found
 
     async def outline(self, scope: Scope, wanted: int) -> Outline:
