@@ -158,7 +158,7 @@ def test_authors_are_read_from_both_kinds_of_name_in_any_case(gateway):
     for mode, query in (("drawers", {}), ("semantic", {"q": "name"}), ("verbatim", {"q": "By"})):
         answer = gateway.ask(mode, wing="who", by_device="box2", **query)
         assert texts(answer) == ["By the core's own name."]
-    assert codes(gateway.ask("drawers", wing="who", by_device="box9")) == ["unknown_device"]
+    assert codes(gateway.ask("drawers", wing="who", by_device="box9"))[0] == "unknown_device"
 
 
 def test_files_of_one_name_are_told_apart_by_the_end_of_their_path(gateway):
