@@ -75,6 +75,10 @@ class Snapshot:
             taken.ids.add(stored.drawer_id)
             taken.drawer.copies = max(taken.drawer.copies, stored.copies, len(taken.ids))
             return True
+        file = tier, stored.wing, stored.label("source_file")
+        part = part_number(stored.drawer_id, stored.metadata)
+        if tier is Tier.CODE and best_match is None and part and file not in self._file_places:
+            return False  # the short end of a file would fit where its start did not
         drawer = present_drawer(stored, self.zone)
         drawer.later = later
         drawer = shortened(drawer, self.shown_chars(len(stored.content)), best_match or 0)
@@ -85,8 +89,8 @@ class Snapshot:
         self.chars_left -= chars
         self.bytes_left -= size
         turn = len(self._by_text)
-        if best_match is None and (path := stored.label("source_file")):
-            turn = self._file_places.setdefault((tier, stored.wing, path), turn)
-        place = max(tier, Tier.DOCUMENTS), turn, part_number(stored.drawer_id, stored.metadata)
+        if best_match is None and stored.label("source_file"):
+            turn = self._file_places.setdefault(file, turn)
+        place = max(tier, Tier.DOCUMENTS), turn, part
         self._by_text[stored.content] = _Taken(drawer, place, {stored.drawer_id})
         return True

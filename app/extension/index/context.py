@@ -20,7 +20,6 @@ TOWARD_BEST_IN_EXCHANGE = 0.35  # for the drawer that opens it
 # The shares of their relevance that these drawers keep.
 KEPT_IN_REPLY = 0.7
 KEPT_BY_RUNNER_UP = 0.3  # behind the best drawer of its exchange
-KEPT_BY_NOISE = 0.25
 
 
 def in_context(catalog: Catalog, scores: Scores) -> Floats:

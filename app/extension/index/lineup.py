@@ -1,20 +1,23 @@
 """The order in which a search serves drawers: each text once, and later answers beside older."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from app.contract.clocks import UNDATED
 from app.contract.order import ABOUT_AS_RELEVANT, recent_first
 from app.contract.traits import Trait
-from app.extension.index.context import KEPT_BY_NOISE, in_context, is_noise, reduced
-from app.extension.index.ranking import Scores, best
+from app.extension import pace
+from app.extension.index.context import in_context, is_noise, reduced
+from app.extension.index.ranking import Scores, best, nearness
 from app.extension.index.selection import Mask, descending, with_equal_text
 from app.extension.index.snapshot import Ready
 
 LEADERS = 200  # only the best rows bear on each other, and can be a later answer
 RECENT_AMONG = 100  # how many of the best drawers `prefer_recent` looks at
+KEPT_BY_NOISE = 0.25  # of its relevance
 REVERSALS = 2  # how many later answers to one drawer are raised, each the answer to the last
 # A reversal seldom repeats the question's words, so it may score far below the old decision. But
 # it is about that decision. A later answer therefore needs some relevance, some likeness to the
@@ -31,80 +34,69 @@ class Match(NamedTuple):
     fingerprint: int
     similarity: float
     is_good: bool
-    is_noise: bool
 
 
-@dataclass
 class Lineup:
-    index: Ready
-    among: Mask
-    scores: Scores
-    by_chance: float
-
-    def __post_init__(self) -> None:
-        catalog, scores = self.index.catalog, self.scores
-        is_marked = catalog["traits"].take(scores.slots) & Trait.NOISE != 0
-        self._first_guess = reduced(scores.relevance, KEPT_BY_NOISE, is_marked)
-        leaders = scores.only(best(self._first_guess, LEADERS))
-        self._noise = is_noise(catalog, leaders.slots)
-        self._alone = reduced(leaders.relevance, KEPT_BY_NOISE, self._noise)
-        relevance = in_context(catalog, leaders._replace(relevance=self._alone))
-        # Noise gains nothing from its neighbours.
-        self._leaders = leaders._replace(relevance=np.where(self._noise, self._alone, relevance))
+    def __init__(self, index: Ready, among: Mask, scores: Scores, by_chance: float) -> None:
+        self._catalog, self._vectors = index.catalog, index.vectors
+        self._among, self._by_chance = among, by_chance
+        is_marked = self._catalog["traits"].take(scores.slots) & Trait.NOISE != 0
+        self._all = _with_noise_lowered(scores, is_marked)
+        leaders = scores.only(best(self._all.relevance, LEADERS))
+        self._is_noise = is_noise(self._catalog, leaders.slots)
+        self._alone = alone = _with_noise_lowered(leaders, self._is_noise)
+        relevance = np.where(self._is_noise, alone.relevance, in_context(self._catalog, alone))
+        self._leaders = alone._replace(relevance=relevance)
         self._copies: dict[int, list[int]] = {}
+        self._later: dict[int, Match | None] = {}
 
     def matches(self, *, prefer_recent: bool) -> Iterator[Match]:
         """Best first. A text may come again, and then only its first place counts."""
-        ranked = self._ranked(self._leaders, self._noise)
+        ranked, times = self._ranked(self._leaders), self._catalog["authored"]
         if prefer_recent:
-            alike = {match.fingerprint: match for match in reversed(list(ranked))}
-            recent = sorted(alike.values(), reverse=True)[:RECENT_AMONG]
-            for match in recent_first(recent, lambda one: one.relevance, self._authored):
+            texts: dict[int, Match] = {}
+            firsts = (one for one in ranked if texts.setdefault(one.fingerprint, one) is one)
+            few = list(islice(firsts, RECENT_AMONG))
+            for match in recent_first(few, lambda m: m.relevance, lambda m: times.item(m.slot)):
                 yield from reversed(self._with_later_answers(match))
         elif first := next(ranked, None):
             # Context must not bury the closest match, such as a decision deep in a reply.
-            closest = self._match(self._leaders, self._noise, int(self._alone.argmax()))
+            closest = self._match(self._leaders, int(self._alone.relevance.argmax()))
             for match in (first, closest):
                 yield from self._with_later_answers(match)
-        yield from self._ranked(self._leaders, self._noise)
-        rest = self.scores._replace(relevance=self._first_guess)
-        yield from self._ranked(rest, self._first_guess != self.scores.relevance)
+        yield from ranked
+        yield from self._ranked(self._all)
 
     def copies(self, match: Match) -> list[int]:
         """The first slot of each drawer with this text. The earliest, which is served, is first."""
-        if match.fingerprint not in self._copies:
-            found = with_equal_text(self.index.catalog, self.among, match.fingerprint)
-            self._copies[match.fingerprint] = found
-        return self._copies[match.fingerprint]
+        if (text := match.fingerprint) not in self._copies:
+            self._copies[text] = with_equal_text(self._catalog, self._among, text)
+        return self._copies[text]
 
     def later(self, match: Match) -> Match | None:
         """The best drawer on the same subject, from another file and authored later, if that
         answers nearly as well."""
-        catalog, leaders = self.index.catalog, self._leaders
-        if not match.is_good or match.is_noise or not self._has_date(own := self.copies(match)[0]):
-            return None
-        file = catalog["file"].item(own)
-        elsewhere = ((catalog["file"][leaders.slots] != file) | (file == 0)) & ~self._noise
+        if match.slot not in self._later:
+            self._later[match.slot] = next(self._later_answers(match), None)
+        return self._later[match.slot]
+
+    def _later_answers(self, match: Match) -> Iterator[Match]:
+        catalog, leaders = self._catalog, self._leaders
+        if not match.is_good or not (authored := self._authored(match)):
+            return
+        file = catalog["file"].item(self.copies(match)[0])
+        elsewhere = ((catalog["file"][leaders.slots] != file) | (file == 0)) & ~self._is_noise
         elsewhere &= catalog["fingerprint"][leaders.slots] != match.fingerprint
         among_best = np.sort(leaders.relevance[elsewhere])[-LATER_AMONG:].min(initial=np.inf)
-        least = max(among_best, min(LEAST_LATER_RELEVANCE, match.relevance / 2))
-        rivals = np.flatnonzero(
-            elsewhere
-            & (leaders.relevance >= min(least, match.relevance - ABOUT_AS_RELEVANT))
-            & (catalog["authored"][leaders.slots] > catalog["authored"][own])
-        )
-        if not len(rivals):
-            return None
-        vectors = self.index.vectors
-        cosines = vectors.cosines(vectors.take(np.array([match.slot]))[0], leaders.slots[rivals])
-        likeness = (cosines - self.by_chance) / (1 - self.by_chance)
-        together = likeness + leaders.relevance[rivals] / max(match.relevance, 1e-6)
-        rivals = rivals[(likeness >= LEAST_LIKENESS) & (together >= LEAST_TOGETHER)]
-        for rival in self._ranked(leaders.only(rivals), self._noise[rivals]):
-            served = self.copies(rival)[0]  # an old text is no later for being copied
-            if self._has_date(served) and catalog["authored"][served] > catalog["authored"][own]:
-                return rival
-        return None
+        least = min(max(among_best, LEAST_LATER_RELEVANCE), match.relevance - ABOUT_AS_RELEVANT)
+        is_later = catalog["authored"][leaders.slots] > authored
+        rivals = leaders.only(elsewhere & is_later & (leaders.relevance >= least))
+        if len(rivals.slots):
+            own_vector = self._vectors.take(np.array([match.slot]))[0]
+            likeness = nearness(self._vectors.cosines(own_vector, rivals.slots), self._by_chance)
+            together = likeness + rivals.relevance / max(match.relevance, 1e-6)
+            rivals = rivals.only((likeness >= LEAST_LIKENESS) & (together >= LEAST_TOGETHER))
+            yield from (one for one in self._ranked(rivals) if self._authored(one) > authored)
 
     def _with_later_answers(self, match: Match) -> list[Match]:
         """A decision may have been reversed more than once."""
@@ -113,27 +105,30 @@ class Lineup:
             answers.append(later)
         return answers
 
-    def _ranked(self, scores: Scores, noise: Mask) -> Iterator[Match]:
-        for *_, slot in descending(self.index.catalog, scores.slots, scores.relevance):
-            yield self._match(scores, noise, int(scores.slots.searchsorted(slot)))
+    def _ranked(self, scores: Scores) -> Iterator[Match]:
+        for *_, slot in descending(self._catalog, scores.slots, scores.relevance):
+            pace.goes_on()
+            yield self._match(scores, int(scores.slots.searchsorted(slot)))
 
-    def _match(self, scores: Scores, noise: Mask, at: int) -> Match:
+    def _match(self, scores: Scores, at: int) -> Match:
         return Match(
             scores.relevance.item(at),
             slot := scores.slots.item(at),
-            self.index.catalog["fingerprint"].item(slot),
+            self._catalog["fingerprint"].item(slot),
             scores.similarity.item(at),
             scores.is_good.item(at),
-            noise.item(at),
         )
 
     def _authored(self, match: Match) -> int:
-        return int(self.index.catalog["authored"].item(match.slot))
-
-    def _has_date(self, slot: int) -> bool:
-        """Code has none that bears on an answer, and the time of a mine is no date of its text."""
-        catalog = self.index.catalog
-        traits = catalog["traits"].item(slot)
+        """When its earliest copy was authored, since an old text is no later for being copied.
+        Code counts as undated, and so does mined text that has only the time of its mining."""
+        catalog, slot = self._catalog, self.copies(match)[0]
+        traits, authored = catalog["traits"].item(slot), catalog["authored"].item(slot)
         is_mined = traits & Trait.MINED or catalog["is_fragment"][slot]
-        is_undated = is_mined and catalog["authored"][slot] == catalog["filed"][slot]
-        return not (traits & Trait.CODE or is_undated)
+        is_undated = traits & Trait.CODE or (is_mined and authored == catalog["filed"][slot])
+        return UNDATED if is_undated else int(authored)
+
+
+def _with_noise_lowered(scores: Scores, noise: Mask) -> Scores:
+    lowered = reduced(scores.relevance, KEPT_BY_NOISE, noise)
+    return scores._replace(relevance=lowered, is_good=scores.is_good & ~noise)

@@ -19,7 +19,6 @@ WORD_WEIGHT_IN_CODE = 0.25
 OPENING_SHARE = 0.25
 NAME_BONUS = 0.7
 DATE_BONUS = 0.3
-# Nearness is the cosine on a scale from the background, at 0, to 1.
 GOOD_MATCH = 0.45  # nearness, plus the share of the query's words that the row holds
 GOOD_NEARNESS = 0.36  # this is enough without any word
 
@@ -64,6 +63,11 @@ def background(index: VectorIndex, vector: Floats | None, slots: Slots) -> float
     return float(known.sum()) / (len(known) + UNRELATED_ROWS)
 
 
+def nearness(cosines: Floats, by_chance: float) -> Floats:
+    """Cosines on a scale that suits any embedder: the background is 0, and the same text 1."""
+    return (cosines - by_chance) / (1 - by_chance)
+
+
 def rank(
     catalog: Catalog,
     slots: Slots,
@@ -72,20 +76,19 @@ def rank(
     words: WordScores,
 ) -> Scores:
     """Scores each row by itself. `by_chance` is the `background` of the rows in scope."""
-    meaning = similarity - by_chance
     traits, is_opening = catalog["traits"].take(slots), catalog["part"].take(slots) == 0
     word_scores = words.scores.take(slots)
     word_scores += ~is_opening * _from_openings(catalog, slots, word_scores * is_opening)
     word_scores[traits & Trait.NOISE != 0] /= 2  # or a quotation would set the scale for the rest
-    relevance = _blend(meaning, word_scores, words, traits & Trait.CODE != 0)
+    relevance = _blend(similarity - by_chance, word_scores, words, traits & Trait.CODE != 0)
     if words.named is not None:
         relevance += NAME_BONUS * words.named.take(slots) / (2 - is_opening)
     if words.dated is not None:
         relevance += DATE_BONUS * words.dated.take(slots)
     held = words.held.take(slots)
     coverage = held / max(words.query_weight, 1e-6) * _strength(held, words.query_weight)
-    nearness = np.nan_to_num(meaning) / (1 - by_chance)
-    is_good = (nearness + coverage >= GOOD_MATCH) | (nearness >= GOOD_NEARNESS)
+    near = np.nan_to_num(nearness(similarity, by_chance))
+    is_good = (near + coverage >= GOOD_MATCH) | (near >= GOOD_NEARNESS)
     return Scores(slots, relevance, similarity, is_good)
 
 

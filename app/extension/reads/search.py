@@ -112,7 +112,7 @@ class Search:
                 continue
             drawer.copies, focus = len(lineup.copies(match)), catalog["offset"].item(match.slot)
             ranking.hits.append(Hit(drawer=drawer, distance=_distance(match), focus=focus))
-            if match.is_good and not match.is_noise:
+            if match.is_good:
                 ranking.good.append(drawer_id)
             if later := lineup.later(match):
                 ranking.later[drawer_id] = served_id(lineup, later)

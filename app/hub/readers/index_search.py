@@ -63,7 +63,9 @@ class IndexSearch:
         while True:
             ranking = await session.call_extension(search_tools.SEARCH, Work.SEARCH, next_hits)
             if ranking.no_index:
-                return await self._by_core(ranking, query, scope, may_serve)
+                self._note_how_it_was_ranked(ranking, scope)
+                why = _WHY_THE_CORE_RANKS[ranking.no_index]
+                return await self._stock.search(query, scope, may_serve, why=why)
             facts = ranking.facts if facts is None else facts
             drawers = [*(hit.drawer for hit in ranking.hits), *ranking.further]
             # The index leaves withheld drawers out. If one has slipped through, it may have lifted
@@ -87,16 +89,6 @@ class IndexSearch:
         is_weak = bool(hits) and good.isdisjoint(hit.drawer.drawer_id for hit in hits)
         return Best(hits, more, later=later, is_weak=is_weak, facts=facts)
 
-    async def _by_core(
-        self, ranking: search_tools.Ranking, query: SearchQuery, scope: Scope, may_serve: MayServe
-    ) -> Best:
-        if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
-            self._caveats.degrade(
-                NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} This order means little."
-            )
-        why = _WHY_THE_CORE_RANKS[ranking.no_index or NoIndex.BUILDING]
-        return await self._stock.search(query, scope, may_serve, why=why)
-
     def _note_how_it_was_ranked(self, ranking: search_tools.Ranking, scope: Scope) -> None:
         caveats = self._caveats
         note_unknown(caveats, scope, ranking.unknown)
@@ -109,9 +101,8 @@ class IndexSearch:
         if ranking.gone:
             caveats.note(NoticeCode.PALACE_CHANGED, "A match was deleted or moved as it was read.")
         if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
-            caveats.degrade(
-                NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} These are matches by words."
-            )
+            effect = "This order means little" if ranking.no_index else "These are matches by words"
+            caveats.degrade(NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} {effect}.")
         elif ranking.no_vector:
             caveats.degrade(
                 NoticeCode.EMBEDDER_UNAVAILABLE,
