@@ -78,6 +78,7 @@ class CoreSearch:
         is_only_filter = not (self.scope.room or self.scope.window or self.scope.filters_authors)
         if (
             self.scope.source_file
+            and "*" not in self.scope.source_file  # a pattern could spell out a withheld name
             and is_only_filter
             and not self._met_a_hit
             and session.caveats.complete
