@@ -42,7 +42,7 @@ class Ranker:
         named = np.array([catalog.first_slot(str(name)) for name in names], int)
         slots, among = np.sort(named), np.isin(np.arange(len(catalog["served"])), named)
         by_words = match_words(self.words, Wording(query, question_in(query)), among)
-        by_chance = ranking.background(self.vectors, vector, slots)
+        by_chance = ranking.background(ranking.typical_vector(self.vectors, slots), vector)
         scores = ranking.rank(
             catalog, slots, self.vectors.cosines(vector, slots), by_chance, by_words
         )

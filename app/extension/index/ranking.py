@@ -25,7 +25,7 @@ GOOD_NEARNESS = 0.36  # this is enough without any word
 SHORTLIST_FROM_ROWS = 20_000  # below this, ranking every row is quick enough
 SHORTLIST_BY_MEANING = 3_000
 SHORTLIST_BY_WORDS = 1_000
-BACKGROUND_ROWS = 256
+BACKGROUND_ROWS = 128
 # The mean cosine of a few rows says little of the background, since they may all be answers. So
 # this many rows with a cosine of 0 are counted in.
 UNRELATED_ROWS = 3
@@ -50,17 +50,24 @@ def shortlist(index: VectorIndex, words: WordScores, vector: Floats | None, slot
         return slots
     kept = np.zeros(len(words.scores), np.bool_)
     kept[slots[index.roughly_nearest(vector, slots, SHORTLIST_BY_MEANING)]] = True
-    for scores in (words.scores, words.named):
-        if scores is not None:
-            kept[best(scores, SHORTLIST_BY_WORDS, least=1e-6)] = True
+    by_words = words.scores if words.named is None else words.scores + words.named
+    kept[best(by_words, SHORTLIST_BY_WORDS, least=1e-6)] = True
     return np.flatnonzero(kept)
 
 
-def background(index: VectorIndex, vector: Floats | None, slots: Slots) -> float:
+def typical_vector(index: VectorIndex, slots: Slots) -> Floats:
+    """The mean of a sample of these rows' vectors. It needs no query, so it can be found early."""
+    sample = slots[:: max(len(slots) // BACKGROUND_ROWS, 1)]
+    vectors = index.take(sample[index.has(sample)])
+    total = vectors.sum(axis=0, dtype=np.float64)  # so exact that the rows' order plays no part
+    return np.asarray(total / (len(vectors) + UNRELATED_ROWS), np.float32)
+
+
+def background(typical: Floats, vector: Floats | None) -> float:
     """The cosine that a row has by chance. Embedders differ widely in this."""
-    cosines = index.cosines(vector, slots[:: max(len(slots) // BACKGROUND_ROWS, 1)])
-    known = np.sort(cosines[~np.isnan(cosines)])  # sorted, so that it rounds alike in any order
-    return float(known.sum()) / (len(known) + UNRELATED_ROWS)
+    if vector is None or len(vector) != len(typical) or not vector.any():
+        return 0
+    return float(typical @ vector / np.linalg.norm(vector))
 
 
 def nearness(cosines: Floats, by_chance: float) -> Floats:

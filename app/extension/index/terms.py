@@ -145,7 +145,7 @@ class Analyzer:
     def stems(self, words: list[str]) -> list[int]:
         """The main term of each word. They must be of one script, without capitals or accents."""
         stemmer = self._stemmers.get(_script(words[0]), self._english) if words else self._english
-        return [zlib.crc32(_without_accents(stem).encode()) for stem in stemmer.stemWords(words)]
+        return [zlib.crc32(stem.encode()) for stem in stemmer.stemWords(words)]
 
     def _mixed_scripts(self, word: str) -> Iterator[tuple[str, float]]:
         for match in _SCRIPT_RUN.finditer(word):

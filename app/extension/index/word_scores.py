@@ -165,14 +165,14 @@ def _named(index: WordIndex, shares: dict[int, float], among: Mask) -> Floats | 
     in_names = list(index.find([term ^ NAME_MARK for term in shares], among))
     if not any(len(one.slots) for one in in_names):
         return None
-    of_name, of_query = np.zeros((2, len(among)), np.float32)
-    for share, (slots, terms_in_name) in zip(shares.values(), in_names, strict=True):
-        of_name[slots] += 1 / terms_in_name
-        of_query[slots] += share / sum(shares.values())
+    slots, row_of = np.unique(np.concatenate([one.slots for one in in_names]), return_inverse=True)
+    of_name = np.bincount(row_of, 1 / np.concatenate([one.counts for one in in_names]))
+    each_share = np.repeat(list(shares.values()), [len(one.slots) for one in in_names])
+    of_query = np.bincount(row_of, each_share) / sum(shares.values())
+    named = np.zeros(len(among), np.float32)
     # Part of a name is enough to mean a file. But a query that says much else is about more.
-    slots = np.flatnonzero(of_name > 0)
-    of_name[slots] = of_name[slots] ** 0.5 * of_query[slots] ** 1.5
-    return np.asarray(of_name)
+    named[slots] = of_name**0.5 * of_query**1.5
+    return named
 
 
 def _saturated(counts: NDArray[np.uint8], lengths: NDArray[np.int32], average: float) -> Floats:

@@ -17,7 +17,7 @@ from app.extension.core.embedder import QueryEmbedder, Vector
 from app.extension.index.catalog import Catalog
 from app.extension.index.lineup import Lineup, Match
 from app.extension.index.owner import Index
-from app.extension.index.ranking import background, rank, shortlist
+from app.extension.index.ranking import background, rank, shortlist, typical_vector
 from app.extension.index.selection import Mask, select, unknown_filters
 from app.extension.index.snapshot import Off, Ready
 from app.extension.index.word_scores import PREAMBLE_SHARE, Wording, WordScores, match_words
@@ -60,12 +60,14 @@ class Search:
             index.words, Wording(asked.query, question, asked.date_words, dated), among
         )
         ranking.is_being_written = self.index.is_being_written
-        ranking.lacks_vectors = not index.vectors.has(np.flatnonzero(among)).all()
+        ranking.lacks_vectors = not index.vectors.has(slots := np.flatnonzero(among)).all()
+        typical = typical_vector(index.vectors, slots)
 
         vector: Vector | NoVector | None = wait_for_vector(asked.seconds / 2)
         if isinstance(vector, NoVector):
             ranking.no_vector, vector = vector, None
-        best = _best_of_each_text(index, asked, among, words, vector)
+        by_chance = background(typical, vector)
+        best = _best_of_each_text(index, asked, among, words, vector, by_chance)
         self._load(catalog, asked, list(islice(best, asked.limit + 1)), ranking)
         return ranking
 
@@ -146,9 +148,9 @@ def _best_of_each_text(
     among: Mask,
     words: WordScores,
     vector: Vector | None,
+    by_chance: float,
 ) -> Iterator[tuple[Lineup, Match]]:
     seen, slots = set(asked.without), np.flatnonzero(among)
-    by_chance = background(index.vectors, vector, slots)
     few = shortlist(index.vectors, words, vector, slots)
     # Thousands of copies of one text can fill the shortlist. Then every row is ranked after all.
     for pool in [slots] if few is slots else [few, slots]:
