@@ -15,7 +15,7 @@ const PATTERNS = [REF, BARE_ID].map((ref) => new RegExp(`${ref}(?:@[0-9a-f]{8,64
 export function refIn(text) {
   const unescaped = text.slice(0, LONGEST_TEXT).replace(/\\(?=[_/.~@-])/g, "");
   const query = /[?&](ref=[^\s&)>"]+)/.exec(unescaped)?.[1];
-  const searched = new URLSearchParams(query).get("ref") ?? unescaped;
+  const searched = `${new URLSearchParams(query).get("ref") ?? ""} ${unescaped}`;
   return PATTERNS.map((pattern) => pattern.exec(searched)?.[0]).find(Boolean) ?? null;
 }
 
