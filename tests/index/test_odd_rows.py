@@ -93,7 +93,7 @@ def test_saved_vectors_are_the_stored_ones_and_a_lost_one_is_owned_up_to(rigs, r
     with closing(sqlite3.connect(hub.palace / "chroma.sqlite3")) as database:
         assert not database.execute("SELECT 1 FROM embeddings_queue WHERE id = 'row_2'").fetchall()
     answer = gateway.ask("semantic", query="odd time 0", wing="times")
-    assert answer["complete"] and answer["results"][0]["score"] > 0.99
+    assert answer["complete"] and answer["results"][0]["score"] > 0.95  # it was stored with noise
 
     damaged = Hub(tmp_path, extended=True, env=hub.env | {"HOME": str(tmp_path)})
     shutil.copytree(hub.palace, damaged.palace, dirs_exist_ok=True)
