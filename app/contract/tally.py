@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,9 +71,7 @@ def text_axis(name: str, texts: Sequence[str | None]) -> Axis:
 
 def time_axis(unit: Unit, days: Integers) -> Axis:
     """`days` are as `date.toordinal` gives them, or 0 where there is no date."""
-    return axis(
-        unit, days, lambda found: [label(date.fromordinal(d), unit) if d else None for d in found]
-    )
+    return axis(unit, days, lambda found: [_period(day, unit) for day in found])
 
 
 def tally(axes: Sequence[Axis], things: Things, after: Position | None, limit: int) -> Tally:
@@ -119,6 +118,11 @@ def tally(axes: Sequence[Axis], things: Things, after: Position | None, limit: i
         for at in order[start : start + limit]
     ]
     return Tally(buckets=buckets, more=start + limit < len(order))
+
+
+@lru_cache(maxsize=16_384)
+def _period(day: int, unit: Unit) -> str | None:
+    return label(date.fromordinal(day), unit) if day else None
 
 
 def _distinct(values: Integers) -> tuple[Integers, Integers]:
