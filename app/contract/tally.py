@@ -65,10 +65,6 @@ def axis(name: str, values: Integers, labels_of: Callable[[list[int]], list[str 
     return Axis(name, labels, np.array([places[text or None] for text in given], np.intp)[index])
 
 
-def text_axis(name: str, texts: Sequence[str | None]) -> Axis:
-    return axis(name, np.arange(len(texts)), lambda _: list(texts))
-
-
 def time_axis(unit: Unit, days: Integers) -> Axis:
     """`days` are as `date.toordinal` gives them, or 0 where there is no date."""
     return axis(unit, days, lambda found: [_period(day, unit) for day in found])

@@ -92,6 +92,21 @@ def test_a_pinned_ref_follows_its_text_and_says_when_that_is_gone(mined, tmp_pat
     assert plain["results"][0]["source"]["authored_at"] is None
 
 
+def test_a_reply_that_a_client_may_cut_opens_with_how_to_read_it_in_parts(mined):
+    whole = prose(20_000, "almanac")
+    ref = mined.hub.add("long", "notes", whole)
+    reply = call_tool(mined.http, "mempalace_get_drawer", ref=ref)
+    assert "view=compact" in reply["content"][0]["text"][:400]
+    assert texts(reply["structuredContent"]) == [whole]
+    read = ""
+    while read != whole:
+        reply = call_tool(
+            mined.http, "mempalace_get_drawer", ref=ref, view="compact", start=len(read)
+        )
+        read += reply["structuredContent"]["results"][0]["excerpt"]["text"]
+        assert whole.startswith(read) and len(reply["content"][0]["text"]) < 11_000
+
+
 def test_a_pin_tells_nothing_of_a_withheld_or_hidden_text(extended):
     gateway, redis = extended.gateway, extended.ids["redis"]
     secret = extended.hub.call("get_drawer", drawer_id=extended.ids["github"])["content"]

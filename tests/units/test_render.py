@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from app.contract.records import StoredDrawer, sha256_of
-from app.models.envelope import AnyEnvelope, Caveats, Notice, NoticeCode
+from app.models.envelope import AnyEnvelope, Caveats, Notice, NoticeCode, SearchEnvelope
 from app.models.provenance import Provenance
-from app.models.results import Bucket, Fact, Room, Tunnel, TunnelEnd, Wing
+from app.models.results import Bucket, Fact, Later, Room, Successor, Tunnel, TunnelEnd, Wing
 from app.modes.mode import Answer, Delivery
 from app.modes.page import build_envelope
 from app.modes.present import present_drawer
@@ -27,8 +27,12 @@ def rendered(text, name):
     bucket = Bucket(key={"file": name}, matches=1, total=2, files=1, example=None)
     caveats = Caveats()
     caveats.note(NoticeCode.UNKNOWN_WING, f"There is no wing {name}.")
-    answer = Answer([present_drawer(drawer, None), fact, wing, tunnel, bucket])
-    return markdown(build_envelope("recall", answer, caveats, Delivery(Provenance())))
+    shown = present_drawer(drawer, None)
+    shown.superseded_by = Successor(**dict(fact), ref=name)
+    shown.later = Later(ref=name, authored_at="2026-09-01T00:00:00Z")
+    answer = Answer([shown, fact, wing, tunnel, bucket], facts=[fact])
+    envelope = build_envelope("semantic", answer, caveats, Delivery(Provenance()), SearchEnvelope)
+    return markdown(envelope)
 
 
 def structure(document):
@@ -45,6 +49,13 @@ def test_stored_text_and_names_never_change_the_documents_structure(text, name):
     (fence,) = (token for token in MarkdownIt().parse(document) if token.type == "fence")
     spelled_out = text.translate({code: f"\\u{code:04x}" for code in (0x7, 0x1B, 0x2028, 0x202E)})
     assert fence.content == f"{spelled_out}\n".replace("\r\n", "\n").replace("\r", "\n")
+
+
+def test_what_has_followed_a_drawer_is_said_before_its_text():
+    before_text = rendered("Text.", "x").partition("```text")[0]
+    assert "## Current facts\n\n- `x` `x` `x` from `x`" in before_text
+    assert "**Superseded** by `x` `x` `x` from `x`, see `x`." in before_text
+    assert "**Later**, on 2026-09-01: `x`." in before_text
 
 
 def test_a_drawer_shows_its_ref_file_lines_author_and_date():

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.contract.tally import Things, tally, text_axis, time_axis
+from app.contract.tally import Things, axis, tally, time_axis
 
 NEW_YEAR = date(2027, 1, 1).toordinal()  # a Friday in the last ISO week of 2026
 
@@ -14,7 +14,9 @@ def counted(group_by, things, after=None, limit=1000):
     """Each thing is a day, a name, a file, and whether it matches."""
     days, names, files, matched = ([thing[n] for thing in things] for n in range(4))
     axes = [
-        text_axis(by, names) if by == "name" else time_axis(by, np.array(days, int))
+        axis(by, np.arange(len(names)), lambda _: names)
+        if by == "name"
+        else time_axis(by, np.array(days, int))
         for by in group_by
     ]
     merits, example = np.arange(len(things)), lambda at: ("w", "r", str(at))

@@ -38,9 +38,12 @@ class _Finder:
         self._traces = traces
         self._holders: set[int] = set()
         self._examined = np.zeros(0, np.int64)  # by slot, the fingerprint that was looked at
+        self._served: Mask | None = None  # each catalog has its own, so this names the last one
 
     def holders(self, catalog: Catalog) -> list[int]:
         """The fingerprints of those texts."""
+        if catalog["served"] is self._served:
+            return list(self._holders)
         now = np.where(catalog["served"], catalog["fingerprint"], 0)
         is_new = catalog["served"].copy()
         before = self._examined[: len(now)]
@@ -50,7 +53,7 @@ class _Finder:
                 if any(trace.is_in(drawer.text) for trace in self._traces):
                     self._holders.add(fingerprint_of(sha256_of(drawer.text)))
             pace.goes_on()
-        self._examined = now
+        self._examined, self._served = now, catalog["served"]
         return list(self._holders)
 
     def _suspects(self, catalog: Catalog, is_new: Mask) -> list[str]:

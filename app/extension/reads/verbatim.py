@@ -19,7 +19,7 @@ from app.extension.storage.rows import Numbers
 from app.matching.needle import EXACT, Needle
 
 CHANGED_DRAWERS_CHECKED = 200
-FIRST_STRETCH_ROWS = 4_000
+FIRST_STRETCH_ROWS = 1_000
 
 
 @dataclass
