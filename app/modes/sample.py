@@ -119,7 +119,7 @@ SAMPLE = Mode(
     request=SampleRequest,
     envelope=SampleEnvelope,
     run=sample,
-    reads=(Read.RECORD, Read.VECTORS),
+    reads=(Read.RECORD,),
     example={"source_file": "daily/", "pick": "varied"},
     tools={
         "mempalace_sample": "Draw example notes. Choose this for themes or typical passages "

@@ -40,7 +40,7 @@ class ExtendedReader:
     def limits(self, read: Read) -> list[str]:
         extension = self._session.capabilities.extension
         has_index = extension is not None and extension.index == "ready"
-        if read is Read.VECTORS and not has_index:
+        if read is Read.RECORD and not has_index:
             return ["`query` and pick=varied need the search index."]
         return self._stock.limits(read) if read is Read.SEARCH and not has_index else []
 

@@ -27,8 +27,7 @@ class Read(Enum):
     SIBLINGS = auto()
     HOLDERS = auto()
     TUNNELS = auto()
-    RECORD = auto()  # counts and random samples
-    VECTORS = auto()
+    RECORD = auto()  # counts and samples
     FACTS = auto()
     TIMELINE = auto()  # facts, with no entity named
 

@@ -37,8 +37,7 @@ _LIMITS = {
     Read.LISTING: _LISTING_LIMIT,
     Read.SIBLINGS: _LISTING_LIMIT,
     Read.HOLDERS: _LISTING_LIMIT,
-    Read.RECORD: f"{_LISTING_LIMIT} `query` needs the extension.",
-    Read.VECTORS: "pick=varied and vectors need the extension.",
+    Read.RECORD: f"{_LISTING_LIMIT} `query`, pick=varied and vectors need the extension.",
     Read.OUTLINE: f"At most {outline.PAGES} pages of a wing are examined.",
     Read.FACTS: "Facts have no source file or evidence, and drawers no cited_by.",
 }
