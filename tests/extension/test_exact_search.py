@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from app.matching.needle import Needle
 from tests.support.checks import codes, ids, thorough
+from tests.support.embedder import embedding_endpoint
+from tests.support.postgres import new_pgvector_palace
 from tests.support.processes import Hub, old_python
 
 PARTS = [
@@ -28,29 +30,34 @@ WINGS = ("even", "odd")
 @pytest.fixture(
     scope="module",
     params=[
-        "chroma",
-        thorough("sqlite_exact"),
-        thorough("3.10.0"),
-        thorough("3.9.0"),
-        "3.6.0",
+        *("chroma", "sqlite_exact", pytest.param("pgvector", marks=pytest.mark.slow)),
+        *(thorough("3.10.0"), thorough("3.9.0"), "3.6.0"),
     ],
 )
-def palace(request, rigs, tmp_path_factory):
-    """Chroma's index, another backend's public filter, and the older cores."""
-    home = tmp_path_factory.mktemp("awkward")
-    options = {"env": {"MEMPALACE_BACKEND": request.param}}
-    if request.param[0].isdigit():
-        options = {"python": old_python(request.param)}
-    with Hub(home, **options) as writer:
-        stored = {
-            writer.add(WINGS[n % 2], "notes", text): (WINGS[n % 2], text)
-            for n, text in enumerate(TEXTS)
-        }
-        source = {"source_drawer_id": next(iter(stored)), "source_file": "/notes/adr.md"}
-        for day in ("2020-01-01", "2020-01-02", "2020-01-03"):
-            dates = {"valid_from": day, "valid_to": day}
-            writer.write("kg_add", subject="rota", predicate="on", object=day, **dates, **source)
-    with Hub(home, extended=True, **options) as hub, rigs.gateway(hub) as gateway:
+def hub(request, tmp_path_factory):
+    """Each storage, and the older cores."""
+    with embedding_endpoint() as embedder:
+        if request.param[0].isdigit():
+            options = {"python": old_python(request.param)}
+        elif request.param == "pgvector":
+            database = new_pgvector_palace(request.getfixturevalue("postgres"))
+            options = {"env": embedder.env | database}
+        else:
+            options = {"env": embedder.env | {"MEMPALACE_BACKEND": request.param}}
+        with Hub(tmp_path_factory.mktemp("awkward"), extended=True, **options) as hub:
+            yield hub
+
+
+@pytest.fixture(scope="module")
+def palace(rigs, hub):
+    stored = {
+        hub.add(WINGS[n % 2], "notes", text): (WINGS[n % 2], text) for n, text in enumerate(TEXTS)
+    }
+    source = {"source_drawer_id": next(iter(stored)), "source_file": "/notes/adr.md"}
+    for day in ("2020-01-01", "2020-01-02", "2020-01-03"):
+        dates = {"valid_from": day, "valid_to": day}
+        hub.write("kg_add", subject="rota", predicate="on", object=day, **dates, **source)
+    with rigs.gateway(hub) as gateway:
         yield gateway.with_its_index(), stored
 
 
@@ -116,14 +123,12 @@ def test_facts_have_their_sources_and_ranges(palace):
     assert (fact["evidence"]["text"], fact["evidence"]["cited_by"]["past"]) == (TEXTS[0], 3)
 
 
-def test_the_index_ranks_on_chroma_and_the_core_elsewhere(palace):
+def test_the_index_ranks_a_new_drawer_at_once(palace):
     gateway, _ = palace
-    has_index = gateway.hub.env.get("MEMPALACE_BACKEND", "chroma") == "chroma"
     (status,) = gateway.ask("status")["results"]
     partial = [name for name, mode in status["modes"].items() if mode["support"] != "full"]
-    assert partial == ([] if has_index else ["semantic"])
-    assert status["hub"]["tuned"] == (status["hub"]["version"] == "3.11.0")
+    assert partial == []
     added = gateway.hub.add("fresh", "notes", "A quokka lives here.")
     answer = gateway.ask("semantic", query="quokka", limit=1)
     gateway.hub.write("delete_drawer", drawer_id=added)
-    assert (ids(answer), codes(answer)) == ([added], [] if has_index else ["hub_ranking"])
+    assert ids(answer) == [added] and "hub_ranking" not in codes(answer)

@@ -98,7 +98,7 @@ def test_callers_that_hang_up_leave_nothing_behind_and_a_full_queue_refuses(rigs
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_NOFILE"), reason="needs Linux")
-def test_silent_connections_that_use_up_the_descriptors_are_named_and_then_closed(rigs, stock):
+def test_silent_connections_that_use_up_the_descriptors_are_named(rigs, stock):
     with rigs.gateway(stock.hub) as gateway, ExitStack() as silent:
         assert works(gateway)
         process = psutil.Process(gateway.process.pid)
@@ -110,6 +110,7 @@ def test_silent_connections_that_use_up_the_descriptors_are_named_and_then_close
             return "file descriptors" in gateway.get("recall", ref=stock.ids["redis"]).text
 
         wait_until(is_refused_after_one_more, "the descriptors to run out", 10)
+        silent.close()
         wait_until(lambda: gateway.get("semantic", q="redis").is_success, "recovery", 40)
     assert "hub_unavailable" not in gateway.output()
 

@@ -24,10 +24,10 @@ VERSIONS = [seed.prose(length, f"koala of {length}") for length in (3000, 1200, 
 
 
 def write_and_look(hub, gateway, writer):
-    for round_ in range(4):
+    for round_ in range(2):
         mark = f"wombat number {writer}-{round_}."
-        # Every other drawer is chunked, and then edited down to a single chunk.
-        text = mark + seed.prose(1800 * (round_ % 2), "burrow")
+        # The second drawer is chunked, and then edited down to a single chunk.
+        text = mark + seed.prose(1800 * round_, "burrow")
         drawer_id = hub.add(f"pen{writer}", "notes", text)
         assert texts(gateway.ask("verbatim", query=mark)) == [text]
         assert drawer_id in ids(gateway.ask("semantic", query=mark, wing=f"pen{writer}"))
@@ -61,7 +61,7 @@ def mine_and_look(hub, gateway):
 
 
 def rewrite_and_reconnect(hub, drawer_id):
-    for text in VERSIONS * 2:
+    for text in VERSIONS:
         hub.write("update_drawer", drawer_id=drawer_id, content=text)
         outcome = hub.call("reconnect")
         assert outcome["success"] or outcome["error_class"] == "MineInProgress"

@@ -80,13 +80,13 @@ FAULTS = {
         lambda: tool_text({"error": "database or disk is full"}),
         502,
         "hub_error",
-        "is full",
+        "is full. Free some space on it, and then restart the hub",
     ),
     "a fault that the extension names": (
         lambda: rpc_error(tools.FAILURE_CODE, "disk_full"),
         502,
         "hub_error",
-        "is full",
+        "is full. Free some space on it, and then restart the hub",
     ),
     "a fault of a later extension": (
         lambda: rpc_error(tools.FAILURE_CODE, PATH),
@@ -125,14 +125,17 @@ def faulty(stock):
         yield pair
 
 
+@pytest.fixture(scope="module", params=["3.11.0", "extended"])
+def recovering(request, rigs):
+    """One gateway meets every fault in turn, and must be well again after each."""
+    with wired(rigs[request.param].hub) as pair:
+        yield pair
+
+
 @pytest.mark.parametrize("name", FAULTS)
-@pytest.mark.parametrize("kind", ["3.11.0", "extended"])
-def test_each_fault_has_its_code_over_rest_and_mcp_and_passes(rigs, kind, name):
-    with wired(rigs[kind].hub) as (client, wire):
-        check_fault(client, wire, *FAULTS[name])
-
-
-def check_fault(client, wire, reply, status, code, naming):
+def test_each_fault_has_its_code_over_rest_and_mcp_and_passes(recovering, monkeypatch, name):
+    monkeypatch.setattr("app.hub.client.RETRY_PAUSES_S", (0, 0))
+    (client, wire), (reply, status, code, naming) = recovering, FAULTS[name]
     wire.replies = dict.fromkeys(["mempalace_search", search_tools.SEARCH.name], reply)
     response = client.get("/v1/semantic?q=redis")
     assert_problem(response, status, code, naming)
