@@ -71,11 +71,11 @@ class Access:
         return covers(self.token_wings, wing, whole_words=is_private)
 
     def sees_drawer(self, wing: str, file_wings: Collection[str] | None, path: str = "") -> bool:
-        """A drawer with no wing goes with `file_wings`: the wings of the other drawers from its
-        file, or None if those are not known. The caller must be allowed to see all of them.
-        An empty name among them means that the drawer may also belong to none of these.
+        """Decides on one drawer. If its wing names no project, its file's `path` may.
 
-        Where a drawer's wing does not name its project, the file's `path` may show a private one.
+        A drawer with no wing is seen by those who see all of `file_wings`, the wings of the other
+        drawers from its file. That is None if they are not known, and it holds an empty name if
+        the drawer may belong to none of them.
         """
         if (not wing or wing in POOLED_WINGS) and self._is_hidden_transcript(path):
             return False

@@ -4,6 +4,7 @@ from functools import cache
 import pytest
 
 from tests.privacy.palaces import Palaces
+from tests.support.checks import thorough
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE
 
 
@@ -20,7 +21,7 @@ def palaces_behind(tmp_path_factory):
         yield behind
 
 
-@pytest.fixture(params=["extended", NEWEST_CORE, OLDEST_CORE])
+@pytest.fixture(params=["extended", thorough(NEWEST_CORE), OLDEST_CORE])
 def palaces(request, palaces_behind):
     """Behind each kind of hub in turn. No test may change them."""
     kind = request.param

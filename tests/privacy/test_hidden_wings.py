@@ -12,6 +12,7 @@ from app.modes.catalog import MODES
 from tests.privacy.callers import LIMITS
 from tests.privacy.questions import QUERIES, questions
 from tests.privacy.write_paths import HIDDEN_WORD
+from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +46,7 @@ def questions_to_ask(palaces, mode):
 
 @pytest.mark.parametrize("times", [1, pytest.param(8, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("palaces", ["extended", NEWEST_CORE, OLDEST_CORE], indirect=True)
 def test_a_limited_caller_gets_the_same_from_both(palaces, mode, times):
     statuses = set()
     for limit in LIMITS:

@@ -122,6 +122,7 @@ SECRET = [
     'The password is "open the pod bay doors".',
     "The wifi password is 48291736.",
     "Пароль: Солнышко2024",
+    f"Half an emoji, \ud83d, and the password is {TYPED}",
     f"Use {TYPED} as the password.",
     f"{TYPED} is the wifi password",
     f"> What's the wifi password?\nIt's {TYPED}.",

@@ -12,17 +12,15 @@ from app.palace.credentials.values import (
     looks_random,
     refers_to_secret,
 )
-from app.palace.credentials.words import (
-    is_passphrase,
-)
+from app.palace.credentials.words import is_passphrase
 
 _ASSIGNED_VALUE = r"""
-    (?P<sign>
+    (?: "(?=>) )? (?P<sign>
         ["'`*\]]{0,3}+ [ \t]{0,40}+ (?: :[ ]str[ ]= | := | => | ==? | : ) (?:\*\*)?  # code, config
       | "? ,? \s{1,40}+ "?value"?[:=] | ","value":  # a name and a value, as Kubernetes has them
       | (?-i:(?<=[A-Z])) ["'] ,[ ]? (?=["'][^\s"']+["'][ ]?\);)  # PHP's define
       | \( (?=["'])  # a setter
-      | "?>  # XML
+      | >  # XML
       | [ ]  # a command's option
     )
     [ \t]{0,40}+
@@ -33,14 +31,13 @@ _MAX_NAME_CHARS = 40
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?[-=](.+)\}")
 _SECRET_KEY_NAME = re.compile(
     r"(?i:api|secret|access|private|signing|encryption|master|licen[sc]e|account|auth|app|client"
-    r"|admin|service|subscription|shared|primary|secondary|functions)[-_ ]?\Z|[A-Z]_\Z"
+    r"|admin|service|subscription|shared|functions)[-_ ]?\Z|[A-Z]_\Z"
 )
 _HARMLESS_NAME = re.compile(
     r"(?:page|next|continuation|pagination|sync|cache|public|publishable|idempotency|gpg)[-_]?\Z",
     re.IGNORECASE,
 )
 _CONNECTION = re.compile(r"(?:[;?&]|(?:user|username|host|dbname)=[\w.-]+(?: |,))\Z")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _MIN_ENVIRONMENT_KEY_CHARS = 12
 
 
@@ -55,13 +52,13 @@ def _assignment(name: str, found: re.Match[str]) -> _Assignment | None:
     sign, value, is_quoted = found["sign"], found["value"], bool(found["quote"])
     before = text_before(name, found, _MAX_NAME_CHARS)
     is_option = before.rpartition(" ")[2].startswith("--")
-    if sign == " " and not (is_option or (before.endswith("_") and looks_random(value))):
-        return None
-    if sign.endswith(">") and sign[-2:] != "=>" and not found.string.startswith("</", found.end()):
-        return None
-    if sign == ":" and value.startswith("?"):  # the message for a shell variable that is not set
-        return None
-    if sign == "(" and not before.lower().endswith(("set", "set_", "with", ".")):
+    is_no_assignment = {
+        " ": not (is_option or (before.endswith("_") and looks_random(value))),
+        ">": not found.string.startswith("</", found.end()),
+        "(": not before.lower().endswith(("set", "set_", "with", ".")),
+        ":": value.startswith("?"),  # the message for a shell variable that is not set
+    }
+    if is_no_assignment.get(sign):
         return None
     if default := _SHELL_DEFAULT.fullmatch(value):
         value = default[1]
@@ -71,7 +68,7 @@ def _assignment(name: str, found: re.Match[str]) -> _Assignment | None:
         return None
     is_upper_case = (name + found.string[found.pos : found.start("sign")]).isupper()
     is_environment = is_upper_case and (sign == "=" or (sign == ":" and before.endswith("_")))
-    # So it is in an option, a URL's query and a connection string.
+    # An option, a URL's query and a connection string take a plain word in the same way.
     is_environment |= sign == "=" and (is_option or _CONNECTION.search(before) is not None)
     if not is_quoted and is_code(value) and (refers_to_secret(value) or not is_environment):
         return None
@@ -115,8 +112,6 @@ def _is_secret(name: str, found: re.Match[str]) -> bool:
 def _is_secret_key(name: str, found: re.Match[str]) -> bool:
     """Most things called a key are a dictionary's or a database's."""
     before = text_before(name, found, len("subscription_"))
-    if before.lower().rstrip("_- ").endswith("primary") and _UUID.fullmatch(found["value"]):
-        return False
     return _SECRET_KEY_NAME.search(before) is not None and _is_secret(name, found)
 
 
@@ -141,13 +136,17 @@ RULES = [
         r"""["'][^\s"']{1,80}+["'] ,[ ]? ["'](?P<value>[^\s"']{6,200}+)["']""",
         _is_second_argument,
     ),
-    # Azure lists a service's two keys as key1 and key2, in JSON, YAML or a table.
+    # Azure lists a service's two keys under these names, in JSON, YAML or a table.
     Rule(
-        ["key1", "key2"],
+        ["key1", "key2", "primarykey", "secondarykey", "primary key", "secondary key"],
         r"""(?s: .{1,120}? ) (?<=[\s"]) (?P<value> [a-z0-9+/]{86}== | [a-z0-9+/]{43}= )""",
         has_random_value,
     ),
-    Rule(['"key1"', '"key2"'], r""":[ ]?" (?P<value>[a-z0-9]{32,84}) " """, has_random_value),
+    Rule(
+        ['"key1"', '"key2"', '"primarykey"'],
+        r""":[ ]?" (?P<value>[a-z0-9]{32,84}) " """,
+        has_random_value,
+    ),
     Rule(
         ["vault.azure.net/secrets/"],
         r"""(?s: .{1,800}? ) "value":[ ]?" (?P<value>[^"]{6,400})""",

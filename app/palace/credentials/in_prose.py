@@ -4,11 +4,7 @@ import re
 
 from app.palace.credentials.languages import IS, NOW, OF, PASSWORD_WORDS
 from app.palace.credentials.rules import Rule, text_before
-from app.palace.credentials.values import (
-    is_code,
-    is_placeholder,
-    looks_random,
-)
+from app.palace.credentials.values import is_code, is_placeholder, looks_random
 from app.palace.credentials.words import (
     is_passphrase,
     is_reference,

@@ -8,16 +8,8 @@ from itertools import takewhile
 
 from app.palace.credentials.languages import PASSWORD_WORDS
 from app.palace.credentials.rules import Rule, text_before
-from app.palace.credentials.values import (
-    is_code,
-    is_placeholder,
-    looks_random,
-)
-from app.palace.credentials.words import (
-    is_passphrase,
-    is_reference,
-    reads_like_password,
-)
+from app.palace.credentials.values import is_code, is_placeholder, looks_random
+from app.palace.credentials.words import is_passphrase, is_reference, reads_like_password
 
 _MAX_ROW_CHARS = 400
 _MAX_TABLE_CHARS = 4_000

@@ -40,7 +40,10 @@ class Rules:
     def find_secret(self, text: str) -> bool:
         # İ is the only letter whose lower case is longer, which would shift every position.
         lower_case = text.replace("İ", "i").lower()
-        words = self._finder.find_matches_as_indexes(lower_case, overlapping=True)
+        try:
+            words = self._finder.find_matches_as_indexes(lower_case, overlapping=True)
+        except UnicodeEncodeError:  # JSON can hold half of a surrogate pair, which UTF-8 cannot
+            return self.find_secret(text.encode(errors="replace").decode())
         if words and not text.isascii():
             text = text.translate(_PLAIN_FORMS)
         for word, start, end in words:
