@@ -1,6 +1,7 @@
 """`make bench`: speed and memory, as ratios within one run. docs/performance.md has the method."""
 
 import argparse
+import os
 from collections import Counter
 from contextlib import ExitStack
 from functools import cache
@@ -25,9 +26,7 @@ def start_and_memory(stock, ours, queries, most_added_mb):
     theirs, extended = resident_mb(stock.hub), resident_mb(ours.hub)
     added = extended - theirs
     goal = f"{most_added_mb} MB: {verdict(added <= most_added_mb)}"
-    yield slower(
-        "first search from the start", [stock.first_search_ms], [ours.first_search_ms], 1.5
-    )
+    yield slower("first search from the start", stock.first_search_ms, ours.first_search_ms, 1.5)
     yield ["index ready", "", f"{ours.index_ready_ms:,.0f}", "", ""]
     yield ["the hub's memory", f"{theirs:.0f} MB", f"{extended:.0f} MB", f"{added:+.0f} MB", goal]
 
@@ -96,6 +95,7 @@ def main():
     options = parser.parse_args()
     if options.queries < 1:
         parser.error("--queries must be at least 1")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile its sources
     print(f"{hardware()}. Milliseconds, as median / 95th percentile.")
     if set(ON_THE_LARGE_PALACE).intersection(options.only):
         on_the_large_palace(options.only, options.queries, options.against)

@@ -11,6 +11,7 @@ from tests.support.processes import Gateway, Hub, wait_until
 from tests.support.release import released_gateway, released_hub
 
 FIRST_QUERY = "open a file and read its lines"
+STARTS = 3
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Side:
     """With no gateway, it is a stock hub that is called directly."""
 
     hub: Hub
-    first_search_ms: float
+    first_search_ms: list[float]
     gateway: Gateway | None = None
     index_ready_ms: float | None = None
 
@@ -33,11 +34,11 @@ class Side:
 
 @contextmanager
 def stock_hub(palace):
-    with palace() as (home, env):
-        hub, elapsed_ms = Hub(home, env=env), _stopwatch()
-        with hub:
-            searching(hub)(FIRST_QUERY)
-            yield Side(hub, elapsed_ms())
+    with (
+        palace() as (home, env),
+        _started(hub := Hub(home, env=env), searching(hub), STARTS) as (first_search_ms, _),
+    ):
+        yield Side(hub, first_search_ms)
 
 
 @contextmanager
@@ -51,18 +52,31 @@ def gateway_and_hub(palace, commit=None):
             hub = Hub(home, extended=True, env=env)
             gateway = Gateway(home, hub)
 
-        def answers():
-            response = gateway.get("semantic", query=FIRST_QUERY)
+        def answers(query):
+            response = gateway.get("semantic", query=query)
             assert response.status_code != 502, response.text + hub.output()[-2000:]
             return response.json().get("results")
 
-        with gateway:
-            elapsed_ms = _stopwatch()
-            with hub:
-                wait_until(answers, "the first search", seconds=300)
-                first_search_ms = elapsed_ms()
-                gateway.with_its_index()
-                yield Side(hub, first_search_ms, gateway, elapsed_ms())
+        def search(query):
+            wait_until(lambda: answers(query), "the first search", seconds=300)
+
+        starts = 1 if commit else STARTS
+        with gateway, _started(hub, search, starts) as (first_search_ms, elapsed_ms):
+            gateway.with_its_index()
+            yield Side(hub, first_search_ms, gateway, elapsed_ms())
+
+
+@contextmanager
+def _started(hub, search, starts):
+    """Gives the time from each start to an answer, and a stopwatch of the last start."""
+    times = []
+    for number in range(1, starts + 1):
+        elapsed_ms = _stopwatch()
+        with hub:
+            search(f"{FIRST_QUERY} {number}")
+            times.append(elapsed_ms())
+            if number == starts:
+                yield times, elapsed_ms
 
 
 def resident_mb(server):
