@@ -21,7 +21,7 @@ class Search(Arguments):
     with_facts: bool = False
     without: list[int] = Field([])  # the `short_hash` of each text that the caller has
     refused: list[int] = Field([])  # the `short_hash` of each text that it has withheld
-    limit: int = Field(ge=1, le=MAX_DRAWERS_PER_CALL)
+    limit: int = Field(ge=0, le=MAX_DRAWERS_PER_CALL)  # 0 only checks the embedder
     seconds: float
 
 

@@ -188,4 +188,5 @@ def _saturated(counts: NDArray[np.uint8], lengths: NDArray[np.int32], average: f
 
 def _rarity(holders: int, rows: int) -> float:
     """BM25's inverse document frequency, scaled so that a term of only one row has 1."""
+    rows = max(rows, 1)
     return math.log((rows + 1) / (max(holders, 1) + 0.5)) / math.log((rows + 1) / 1.5)

@@ -40,21 +40,17 @@ class Search:
         index, ranking = self.index.current(), search_tools.Ranking()
         if not isinstance(index, Ready):
             ranking.no_index = index.reason if isinstance(index, Off) else NoIndex.BUILDING
+        if not isinstance(index, Ready) or not asked.limit:
             # The core will rank, and it does not notice the wrong embedder.
-            if (
-                wait_for_vector(min(CHECK_EMBEDDER_S, asked.seconds / 4))
-                is NoVector.EMBEDDER_MISMATCH
-            ):
-                ranking.no_vector = NoVector.EMBEDDER_MISMATCH
+            verdict = wait_for_vector(min(CHECK_EMBEDDER_S, asked.seconds / 4))
+            ranking.no_vector = verdict if verdict is NoVector.EMBEDDER_MISMATCH else None
             return ranking
 
         # All this is done while the embedder works.
         catalog, among = index.catalog, self._searchable(index.catalog, asked)
         if asked.with_facts and self.drawers.graph:
             ranking.facts = self.drawers.graph.named(question, asked.scope.access)
-        if not among.any():
-            ranking.unknown = unknown_filters(catalog, asked.scope)
-            return ranking
+        ranking.unknown = [] if among.any() else unknown_filters(catalog, asked.scope)
         ranking.dates_read, dated = _read_dates(catalog, asked.dates, among)
         words = match_words(
             index.words, Wording(asked.query, question, asked.date_words, dated), among

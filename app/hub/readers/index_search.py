@@ -25,6 +25,7 @@ _WHY_THE_CORE_RANKS = {
     NoIndex.MEMORY_LIMIT: "The search index does not fit in the hub's --index-memory-mb.",
     NoIndex.FAILED: f"The search index has failed, and will be built again. {SEE_LOG}",
 }
+_MEANING_IS_LOST = f"{WRONG_EMBEDDER} Until then, only matches by words can be trusted."
 _ONE_DAY = timedelta(days=1)
 
 
@@ -35,8 +36,6 @@ class IndexSearch:
         self._stock = stock
 
     async def search(self, query: SearchQuery, scope: Scope, may_serve: MayServe) -> Best:
-        if query.by_core:
-            return await self._stock.search(query, scope, may_serve)
         session = self._session
         mentions = dates_in(question_in(query.text), datetime.now(session.zone).date())
         hits: list[Hit] = []
@@ -44,6 +43,7 @@ class IndexSearch:
         good, later, facts = set[str](), dict[str, StoredDrawer](), None
 
         def next_hits() -> search_tools.Search:
+            wanted = 0 if query.by_core else query.limit - len(hits) + len(refused)
             return search_tools.Search(
                 query=query.text,
                 scope=scope,
@@ -56,14 +56,17 @@ class IndexSearch:
                 with_facts=query.with_facts and facts is None,
                 without=seen,
                 refused=refused,
-                limit=min(query.limit - len(hits) + len(refused), DRAWERS_PER_CALL),
+                limit=min(wanted, DRAWERS_PER_CALL),
                 seconds=session.seconds_to_search(),
             )
 
         while True:
             ranking = await session.call_extension(search_tools.SEARCH, Work.SEARCH, next_hits)
+            if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
+                self._caveats.degrade(NoticeCode.EMBEDDER_MISMATCH, _MEANING_IS_LOST)
+            if query.by_core:
+                return await self._stock.search(query, scope, may_serve)
             if ranking.no_index:
-                self._note_how_it_was_ranked(ranking, scope)
                 why = _WHY_THE_CORE_RANKS[ranking.no_index]
                 return await self._stock.search(query, scope, may_serve, why=why)
             facts = ranking.facts if facts is None else facts
@@ -100,10 +103,7 @@ class IndexSearch:
             )
         if ranking.gone:
             caveats.note(NoticeCode.PALACE_CHANGED, "A match was deleted or moved as it was read.")
-        if ranking.no_vector is NoVector.EMBEDDER_MISMATCH:
-            effect = "This order means little" if ranking.no_index else "These are matches by words"
-            caveats.degrade(NoticeCode.EMBEDDER_MISMATCH, f"{WRONG_EMBEDDER} {effect}.")
-        elif ranking.no_vector:
+        if ranking.no_vector is NoVector.EMBEDDER_UNAVAILABLE:
             caveats.degrade(
                 NoticeCode.EMBEDDER_UNAVAILABLE,
                 f"The hub's embedder is down or too slow, so these are matches by words. {SEE_LOG}",
