@@ -14,7 +14,8 @@ from app.contract.calendar import is_unit
 from app.contract.clocks import UNDATED, Clock
 from app.contract.record_tools import Draw, DrawerAxis, Grouping, Pick
 from app.contract.records import NO_NAME, author_of, path_parts, sha256_of
-from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_axis
+from app.contract.tally import Tally
+from app.contract.tallying import Axis, Integers, Things, axis, tally, time_axis
 
 TICKS_PER_DAY = 86_400_000_000
 TIE_BREAK_BITS = 24

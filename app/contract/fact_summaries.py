@@ -10,7 +10,8 @@ from app.contract.census import TICKS_PER_DAY
 from app.contract.fact_table import FactTable, Mask, Rows
 from app.contract.facts import Place, StoredFact, as_number
 from app.contract.graph_tools import FactCount
-from app.contract.tally import Axis, Integers, Tally, Things, axis, tally, time_axis
+from app.contract.tally import Tally
+from app.contract.tallying import Axis, Integers, Things, axis, tally, time_axis
 from app.matching.names import Words, asks_about, loosely, words_of
 
 MAX_NAMED_FACTS = 5

@@ -1,6 +1,7 @@
 """Chooses a reader for each kind of read, by what this hub's extension offers."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from app.contract.scope import Scope
 from app.contract.tools import PROTOCOL, About, Feature
@@ -10,11 +11,14 @@ from app.hub.capabilities import Capabilities
 from app.hub.readers.extended import ExtendedReader
 from app.hub.readers.graph import ExtendedGraph, GraphReader
 from app.hub.readers.interface import MayServe, Read, Reader
-from app.hub.readers.record import IndexedRecord, ListedRecord
+from app.hub.readers.record import IndexedRecord
 from app.hub.readers.stock.graph import StockGraph
 from app.hub.readers.stock.reader import StockReader
 from app.hub.session import Session
 from app.models.envelope import NoticeCode
+
+if TYPE_CHECKING:
+    from app.hub.readers.stock.record import ListedRecord
 
 _FEATURES = {
     Read.SEARCH: Feature.SEARCH,
@@ -47,9 +51,11 @@ class Readers:
         offered = self._session.capabilities.offers(Feature.FACTS)
         return ExtendedGraph(self._session) if offered else StockGraph(self._session)
 
-    def record(self, may_serve: MayServe) -> IndexedRecord | ListedRecord:
+    def record(self, may_serve: MayServe) -> "IndexedRecord | ListedRecord":
         if self._session.capabilities.offers(Feature.DRAWERS):
             return IndexedRecord(self._session)
+        from app.hub.readers.stock.record import ListedRecord  # NumPy takes 12 MB, so only now
+
         return ListedRecord(self._session, may_serve, self._stock)
 
     def note_what_is_unsupported(self, scope: Scope) -> None:

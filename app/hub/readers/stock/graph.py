@@ -1,12 +1,8 @@
 """Reads of the knowledge graph on a stock hub, worked out here from the facts that it lists."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from app.contract.fact_summaries import count_facts, facts_named
-from app.contract.fact_table import FactTable, Row
 from app.contract.facts import (
     FactKey,
     FactPosition,
@@ -57,7 +53,9 @@ class StockGraph:
         if asked.access.hides_unsourced_facts:
             return []
         found = filter(may_serve, await facts.about_likely_names(self._session, asked.text))
-        return facts_named(self._table(found), np.flatnonzero, asked.text)
+        from app.hub.readers.stock import summaries  # NumPy takes 12 MB, so only now
+
+        return summaries.named_in(found, asked.text, self._session.zone)
 
     async def holds(self, asked: Keys, may_serve: MayServe) -> list[bool]:
         subjects = tuple(dict.fromkeys(key[1] for key in asked.keys))
@@ -67,8 +65,9 @@ class StockGraph:
 
     async def count(self, asked: FactCount, may_serve: MayServe) -> Tally:
         every = self._admitted(FactQuery(access=asked.access), None, may_serve)
-        table = self._table([fact async for fact in every])
-        return count_facts(table, np.flatnonzero, asked, evidence_of=lambda _: None)
+        from app.hub.readers.stock import summaries  # NumPy takes 12 MB, so only now
+
+        return summaries.count([fact async for fact in every], asked, self._session.zone)
 
     async def _sorted(self, query: FactQuery, may_serve: MayServe) -> AsyncIterator[StoredFact]:
         found = [fact async for fact in self._admitted(query, None, may_serve)]
@@ -111,14 +110,6 @@ class StockGraph:
             in_time = query.in_time(Times.of(fact.valid_from, fact.valid_to))
             if in_time and _is_about(fact, query) and may_serve(fact):
                 yield fact
-
-    def _table(self, found: Iterable[StoredFact]) -> FactTable:
-        rows = (
-            Row(**fact.model_dump(include=set(Row._fields)))
-            for fact in found
-            for _ in range(fact.copies)
-        )
-        return FactTable(self._session.zone).changed(rows)
 
 
 def _is_about(fact: StoredFact, query: FactQuery) -> bool:
