@@ -92,6 +92,19 @@ def test_a_pinned_ref_follows_its_text_and_says_when_that_is_gone(mined, tmp_pat
     assert plain["results"][0]["source"]["authored_at"] is None
 
 
+def test_a_pinned_ref_survives_a_new_paragraph_at_the_top_of_a_file(mined, tmp_path):
+    def mine_essay(*topics):
+        (tmp_path / "essay.md").write_text("\n\n".join(prose(600, one).strip() for one in topics))
+        mine(mined.hub, tmp_path, "essays")
+
+    mine_essay("anvil", "bagpipe", "canoe")
+    second = mined.ask("source", source_file="essay.md", view="compact")["results"][1]
+    mine_essay("zither", "anvil", "bagpipe", "canoe")
+    assert texts(mined.ask("recall", ref=second["ref"])) != [second["text"]]
+    found = mined.ask("recall", ref=f"{second['ref']}@{second['pin']}")
+    assert (texts(found), codes(found)) == ([second["text"]], ["drawer_moved"])
+
+
 def test_a_reply_that_a_client_may_cut_opens_with_how_to_read_it_in_parts(mined):
     whole = prose(20_000, "almanac")
     ref = mined.hub.add("long", "notes", whole)
