@@ -4,6 +4,7 @@ Every statistic comes from the rows in scope, so rows that the caller may not se
 """
 
 import math
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from app.extension.index.terms import (
     Analyzer,
     one_edit_away,
     order_terms,
+    parts_of,
     split_tokens,
     words_of,
 )
@@ -30,10 +32,12 @@ LENGTH_PENALTY = 0.75
 PREAMBLE_SHARE = 0.5  # what the rest of a long query counts for in all, beside its question
 PREAMBLE_TERMS = 100  # bounds the cost of a search
 MAX_RESPELT_WORDS = 3
-RESPELT_LETTERS = range(4, 25)  # a shorter word is one letter away from too many others
+RESPELT_LETTERS = range(4, 21)  # a shorter word is one letter away from too many others
 RESPELT_TRUST = 0.5  # for a word in lower case, which may simply be one that the palace lacks
 DATE_WORDS = 2  # a date weighs at least as much as this many words that are as rare as it
 DATE_IN_TEXT = 0.5  # to mention a date counts for less than to be authored on it
+
+_JOINED = re.compile(r"\w[./:\\]+\w")
 
 Floats = NDArray[np.float32]
 
@@ -102,7 +106,7 @@ def _telling(tokens: list[str]) -> list[str]:
 
 
 def _is_identifier(token: str) -> bool:
-    return "_" in token or len(words_of(token)) > 1 or not (token[1:].islower() or token.isupper())
+    return len(parts_of(token)) > 1 or _JOINED.search(token) is not None
 
 
 def _shares(analyzer: Analyzer, tokens: Iterable[str]) -> dict[int, float]:
@@ -141,7 +145,7 @@ def _respell(
     """Replaces, in `shares` and `found`, each word that no row holds with the commonest word that
     is one edit away. Returns the new terms of those words that do not look like names."""
     unknown = {}
-    for word in (word for token in tokens for word in words_of(token)):
+    for word in (word for token in tokens if not _is_identifier(token) for word in words_of(token)):
         if word.isalpha() and len(word) + word.istitle() in RESPELT_LETTERS:
             terms = [term for term, _ in analyzer.terms(word)]
             if terms[0] in found and not len(found[terms[0]].slots) and terms[0] not in date_terms:
