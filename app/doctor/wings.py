@@ -53,10 +53,9 @@ def _examine_wingless(settings: Settings, count: int, is_extended: bool, report:
         return
     if not is_extended:
         fate = "This hub cannot tell where they belong, so no caller with limits is served them."
-    elif is_shown and settings.private_wings:
-        fate = "Each goes with its file's wing. Without one, the shared token is served it."
     else:
-        fate = "Each goes with its file's wing. Without one, no caller with limits is served it."
+        who = "the shared token" if is_shown and settings.private_wings else "no limited caller"
+        fate = f"Each goes with its file's wing. If the file has none, {who} is served it."
     report.warn("wingless", f"Drawers with no wing, as `mempalace sweep` files: {count:,}. {fate}")
 
 
