@@ -9,8 +9,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
-from mempalace import cli, embedding
+from mempalace import cli, embedding, miner
 
 
 def mine_all(palace: str, sources: Path) -> None:
@@ -19,7 +20,9 @@ def mine_all(palace: str, sources: Path) -> None:
         sys.argv = ["mempalace", "--palace", palace, "mine", str(sources / folder), *options]
         cli.main()
 
-    with _unpadded():
+    # A closet is the core's index of one file's drawers. It would nearly double the time, and these
+    # files have one drawer each.
+    with _unpadded(), patch.object(miner, "upsert_closet_lines"):
         mine("journal", "projects", "journal", "sam@laptop")
     mine("project", "projects", "billing", "claude@laptop")
     mine("conversations", "convos", "billing", "claude@devbox-1")
