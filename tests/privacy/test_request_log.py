@@ -10,7 +10,7 @@ from tests.support.wire import call_tool
 @pytest.mark.parametrize("log_refs", [False, True])
 def test_the_log_has_the_wings_served_and_on_request_the_refs(extended_palaces, tmp_path, log_refs):
     ids = extended_palaces.ids
-    asked = [ids["visible"]["notes"][0], ids["visible"]["shared"][0], ids["hidden"]["long"]]
+    asked = [ids["visible"]["notes"][3], ids["visible"]["shared"][0], ids["hidden"]["long"]]
     settings = {"log_refs": "true"} if log_refs else {}
     with Gateway(tmp_path, extended_palaces.hub(), **settings) as gateway:
         gateway.http.headers["X-Wings"] = VISIBLE_LIST
