@@ -15,7 +15,7 @@ from tests.support.rigs import Rigs  # noqa: E402
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, seed_the_usual_cores  # noqa: E402
 
 SLOW_FOLDERS = {"deploy", "explorer", "lifecycle"}
-FOLDERS_WITH_OWN_HUBS = {"explorer", "graph", "privacy"}
+FOLDERS_WITH_OWN_HUBS = {"explorer", "graph", "privacy", "record", "search"}
 OLDER_CORE = re.compile(r"\b3\.(6|9|10)\.0\b")
 
 # The tests start Python hundreds of times, and each start would compile the core again.
