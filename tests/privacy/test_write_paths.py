@@ -22,7 +22,11 @@ HUBS = [
 
 
 def drawers_of(caller):
-    return [drawer for page in caller.pages("drawers", {"limit": 100}, most=99) for drawer in page["results"]]
+    return [
+        drawer
+        for page in caller.pages("drawers", {"limit": 100}, most=99)
+        for drawer in page["results"]
+    ]
 
 
 def ways_among(drawers):
