@@ -45,8 +45,8 @@ _HARNESS_LINE = re.compile(
 # The marks of our own replies, in Markdown and in JSON. Quotes may be escaped with a backslash.
 _REPLY = re.compile(
     r"""(?P<opens> \#\ Memory:\ [a-z] | \{\s*\\?"mode\\?":\s*\\?"[a-z-]+\\?",\s*\\?"status )
-      | (?P<closes> Asked\ by\ `.*\)(?:,\ answered\ by\ .*)?\.
-                  | "provenance\\?":\s*\{\s*\\?"device[^}]*\}? )
+      | (?P<closes> Asked\ by\ `.{1,200}\)(?:,\ answered\ by\ .{1,100})?\.
+                  | "provenance\\?":\s*\{\s*\\?"device[^}]{0,400}\}? )
       | \#\#\ `mempalace: | "ref\\?":\s*\\?"mempalace:""",
     re.VERBOSE,
 )

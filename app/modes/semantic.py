@@ -90,8 +90,7 @@ def note_weak_match(best: Best, caveats: Caveats) -> None:
     if best.is_weak:
         caveats.note(
             NoticeCode.WEAK_MATCH,
-            "Nothing here matches the query well. These are only the nearest drawers, so the "
-            "answer may not be in the palace.",
+            "Nothing here matches the query well. These are only the nearest drawers.",
         )
 
 

@@ -91,8 +91,8 @@ class Lineup:
         least = min(max(among_best, LEAST_LATER_RELEVANCE), match.relevance - ABOUT_AS_RELEVANT)
         is_later = catalog["authored"][leaders.slots] > authored
         rivals = leaders.only(elsewhere & is_later & (leaders.relevance >= least))
-        if len(rivals.slots):
-            own_vector = self._vectors.take(np.array([match.slot]))[0]
+        if len(rivals.slots) and self._vectors.has(own := np.array([match.slot]))[0]:
+            own_vector = self._vectors.take(own)[0]
             likeness = nearness(self._vectors.cosines(own_vector, rivals.slots), self._by_chance)
             together = likeness + rivals.relevance / max(match.relevance, 1e-6)
             rivals = rivals.only((likeness >= LEAST_LIKENESS) & (together >= LEAST_TOGETHER))

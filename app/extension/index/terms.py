@@ -55,7 +55,7 @@ _WORD = re.compile(rf"\w[\w{_MARKS}]*")
 _IN_ASCII_TOKEN = string.ascii_letters + string.digits + "_" + _JOINERS
 _BLANK_THE_REST = bytes(code if chr(code) in _IN_ASCII_TOKEN else 32 for code in range(256))
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
-_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+){2,}")
+_DOTTED_NUMBER = re.compile(r"(?<!\d)\d+(?:\.\d+){2,}")
 _ORDER_MATTERS = re.compile(r"\d|\w[/\\]+\w|\w\.\w+\.\w")
 _RANDOM_ID = re.compile(r"(?=[a-f]*\d)[\da-f]{8,}(?:-[\da-f]{4,})*(?![a-z])", re.IGNORECASE)
 _SCRIPT_RUN = re.compile(

@@ -22,6 +22,7 @@ from app.extension.index.terms import (
     split_tokens,
     words_of,
 )
+from app.extension.index.vectors import Floats
 from app.extension.index.words import Matches, WordIndex
 from app.matching.function_words import FUNCTION_WORDS
 
@@ -38,8 +39,6 @@ DATE_WORDS = 2  # a date weighs at least as much as this many words that are as 
 DATE_IN_TEXT = 0.5  # to mention a date counts for less than to be authored on it
 
 _JOINED = re.compile(r"\w[./:\\]+\w")
-
-Floats = NDArray[np.float32]
 
 
 class Wording(NamedTuple):

@@ -127,9 +127,8 @@ def _read_dates(
     read, dated, times = [], np.zeros_like(among), catalog["authored"]
     for readings in dates:
         for window in readings:
-            if (
-                rows := among & (times >= window.bounds.start) & (times < window.bounds.stop)
-            ).any():
+            rows = among & (times >= window.bounds.start) & (times < window.bounds.stop)
+            if rows.any():
                 dated |= rows
                 break
         else:

@@ -99,7 +99,7 @@ class IndexSearch:
             caveats.note(
                 NoticeCode.DATES_READ,
                 f"Drawers authored {' or '.join(map(_in_words, ranking.dates_read))} were raised. "
-                "To leave the others out, use since and before with clock=authored.",
+                "To filter, use since and before with clock=authored.",
             )
         if ranking.gone:
             caveats.note(NoticeCode.PALACE_CHANGED, "A match was deleted or moved as it was read.")
