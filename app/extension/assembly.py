@@ -8,6 +8,7 @@ from contextlib import suppress
 from app import __version__
 from app.contract import drawer_tools, record_tools, search_tools, tools
 from app.contract.tools import Fault, Feature
+from app.extension import memory
 from app.extension.core.embedder import QueryEmbedder
 from app.extension.core.server import NEEDS, CoreServer, missing_name
 from app.extension.faults import Failure
@@ -63,6 +64,7 @@ class Extension:
 
     def start(self) -> None:
         """Returns when the port may open. A large palace goes on loading after that."""
+        memory.keep_little_spare()
         self._index.start()
         threading.Thread(target=self._warm_up, daemon=True).start()
         with suppress(Failure):  # each read will report it

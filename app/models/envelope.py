@@ -43,7 +43,6 @@ class NoticeCode(StrEnum):
     EMBEDDER_MISMATCH = "embedder_mismatch"
     DATES_READ = "dates_read"
     WEAK_MATCH = "weak_match"
-    NOT_RERANKED = "not_reranked"
     ESTIMATED = "estimated"
     DRAWER_MOVED = "drawer_moved"
     DRAWER_CHANGED = "drawer_changed"

@@ -1,8 +1,6 @@
 """The writer's own copy of the index, and how it is brought into step with storage."""
 
-import ctypes
 import logging
-import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from app.contract.tools import NoIndex
+from app.extension import memory
 from app.extension.faults import Failure
 from app.extension.index.draft import CatalogDraft
 from app.extension.index.first_words import FirstWords
@@ -95,7 +94,7 @@ class Contents:
                     self._lacking_vectors.clear()
             if self._filling and next(self._filling, StopIteration):
                 self._filling = None
-                _give_back_freed_memory()
+                memory.give_back_freed()
 
     def _reload(self, row_ids: Collection[str]) -> None:
         draft = self._draft
@@ -154,9 +153,3 @@ class Contents:
         self._words, self._vectors = WordIndex(), VectorIndex()
         self._off, self._filling, self._retry_at = reason, None, time.monotonic() + RETRY_AFTER_S
         self._lacking_vectors.clear()
-
-
-def _give_back_freed_memory() -> None:
-    """Building takes more memory than the index holds, and glibc would keep the difference."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

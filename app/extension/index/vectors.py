@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 # a block of over 4 MB, which makes a scan a tenth faster.
 BLOCK_ROWS = 16_384
 ROWS_FOR_CENTRE = 4_096
+SKETCH_BITS = 512  # more would cost time and memory, and hardly change the shortlist
 SAMPLE_STEP = 16  # affects speed only
 
 Floats = NDArray[np.float32]
@@ -18,7 +19,7 @@ Slots = NDArray[np.intp]
 
 
 class _Sketches(NamedTuple):
-    """One bit for each dimension of each row: whether it lies above the centre of all rows.
+    """For each row, a bit for each of its first dimensions: whether it lies above their mean.
 
     Rows that are near in meaning share most bits, and comparing bits reads an eighth as much.
     """
@@ -27,7 +28,8 @@ class _Sketches(NamedTuple):
     bits: NDArray[np.uint8]  # by slot
 
     def of(self, codes: NDArray[np.int8], inverse_norms: Floats) -> NDArray[np.uint8]:
-        return np.packbits(codes * inverse_norms[:, np.newaxis] > self.centre, axis=1)
+        unit = codes[:, :SKETCH_BITS] * inverse_norms[:, np.newaxis]
+        return np.packbits(unit > self.centre[:SKETCH_BITS], axis=1)
 
 
 class VectorIndex:

@@ -5,13 +5,14 @@ files are damaged.
 """
 
 import logging
-import pickle
 import struct
+import subprocess
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from pydantic_core import from_json, to_json
 
 from app.extension.storage.rows import Vectors
 
@@ -20,6 +21,7 @@ BYTES_PER_READ = 4_000_000
 # number of entries, the size of one, and where in one the label and the vector begin.
 _HEADER = struct.Struct("<i16x4Q")
 _VERSION = 1
+_LABELS_SCRIPT = Path(__file__).with_name("chroma_labels.py")
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +29,17 @@ log = logging.getLogger(__name__)
 def saved_vectors(folder: Path, row_ids: Collection[str]) -> Iterator[Vectors]:
     try:
         yield from _read(folder, row_ids)
-    except Exception as error:  # Chroma may be saving right now, and a pickle can raise anything
+    except (OSError, ValueError, struct.error, subprocess.CalledProcessError) as error:
+        # They are damaged, or Chroma is saving them right now.
         log.warning("mempalace-gateway: Chroma's saved vectors cannot be read: %r", error)
 
 
 def _read(folder: Path, row_ids: Collection[str]) -> Iterator[Vectors]:
-    with (folder / "index_metadata.pickle").open("rb") as file:
-        saved = _DataOnly(file).load()
-    labels = (saved if isinstance(saved, dict) else vars(saved))["id_to_label"]
-    wanted = {labels[row_id]: row_id for row_id in row_ids if row_id in labels}
-    del saved, labels
+    command = [sys.executable, "-I", "-S", _LABELS_SCRIPT, folder / "index_metadata.pickle"]
+    ids = list(row_ids)
+    printed = subprocess.run(command, input=to_json(ids), capture_output=True, check=True).stdout
+    wanted = dict(zip(from_json(printed), ids, strict=True))
+    wanted.pop(None, None)
     header = (folder / "header.bin").read_bytes()
     version, count, size, label_at, vector_at = _HEADER.unpack_from(header)
     if version != _VERSION:
@@ -53,17 +56,6 @@ def _read(folder: Path, row_ids: Collection[str]) -> Iterator[Vectors]:
         while wanted and count > 0:
             entries = np.fromfile(file, entry, min(count, BYTES_PER_READ // size))
             count -= BYTES_PER_READ // size
-            ids = [wanted.pop(label, None) for label in entries["label"].tolist()]
-            found = [at for at, row_id in enumerate(ids) if row_id]
-            yield list(filter(None, ids)), entries["vector"][found]
-
-
-class _Record:
-    """Stands in for the class in which Chroma kept its labels before version 1."""
-
-
-class _DataOnly(pickle.Unpickler):
-    """A pickle can name any code to be run. This one runs none."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        return _Record
+            here = [wanted.pop(label, None) for label in entries["label"].tolist()]
+            found = [at for at, row_id in enumerate(here) if row_id]
+            yield list(filter(None, here)), entries["vector"][found]

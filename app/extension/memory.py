@@ -1,0 +1,22 @@
+"""Has glibc give back memory that it would otherwise keep after loading a palace."""
+
+import ctypes
+import platform
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of mallopt
+# A search's working arrays are smaller than this, so they are used again without a system call.
+KEPT_BYTES = 4 * 1024 * 1024
+
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def keep_little_spare() -> None:
+    """By itself, glibc comes to keep up to 64 MB for each thread that once freed a large block."""
+    if _glibc:
+        _glibc.mallopt(_MMAP_THRESHOLD, KEPT_BYTES)
+        _glibc.mallopt(_TRIM_THRESHOLD, 4 * KEPT_BYTES)
+
+
+def give_back_freed() -> None:
+    if _glibc:
+        _glibc.malloc_trim(0)
