@@ -21,7 +21,7 @@ BYTES_PER_READ = 4_000_000
 # number of entries, the size of one, and where in one the label and the vector begin.
 _HEADER = struct.Struct("<i16x4Q")
 _VERSION = 1
-_LABELS_SCRIPT = Path(__file__).with_name("chroma_labels.py")
+_LABELS_SCRIPT = str(Path(__file__).with_name("chroma_labels.py"))
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def saved_vectors(folder: Path, row_ids: Collection[str]) -> Iterator[Vectors]:
 
 
 def _read(folder: Path, row_ids: Collection[str]) -> Iterator[Vectors]:
-    command = [sys.executable, "-I", "-S", _LABELS_SCRIPT, folder / "index_metadata.pickle"]
+    command = [sys.executable, "-I", "-S", _LABELS_SCRIPT, f"{folder}/index_metadata.pickle"]
     ids = list(row_ids)
     printed = subprocess.run(command, input=to_json(ids), capture_output=True, check=True).stdout
     wanted = dict(zip(from_json(printed), ids, strict=True))
