@@ -92,7 +92,7 @@ def test_a_screen_shows_that_it_is_loading_and_leaving_it_hangs_up(tab):
     page = tab.open("status")
     page.route("**/v1/drawers?*", lambda route: None)
     page.get_by_role("link", name="Diaries").click()
-    expect(page.get_by_role("status", name="Loading")).to_be_visible()
+    expect(page.get_by_role("status", name="Loading").first).to_be_visible()
     with page.expect_event("requestfailed"):
         tab.follow("Facts")
     page.unroute("**/v1/drawers?*")

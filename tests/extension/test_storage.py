@@ -6,7 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from app.contract import drawer_tools, tools
+from app.contract import drawer_tools
+from app.contract.record_tools import Topic
 from app.contract.scope import Scope
 from app.extension import pace
 from app.extension.index.owner import Index
@@ -39,7 +40,8 @@ def drawers(store):
 def listed(drawers, limit):
     found, after = [], None
     while after or not found:
-        page = drawers.newest(drawer_tools.Newest(scope=Scope(), after=after, limit=limit))
+        asked = {"scope": Scope(), "topic": Topic(), "seconds": 60}
+        page = drawers.newest(drawer_tools.Newest(after=after, limit=limit, **asked))
         found, after = found + [one.drawer.drawer_id for one in page.found], page.resume_after
     return found
 
@@ -85,7 +87,9 @@ def test_changes_are_found_after_chroma_has_cut_its_log_back(database, drawers):
         UPDATE embedding_metadata SET string_value = 'moved' WHERE key = 'wing'
             AND id = (SELECT id FROM embeddings WHERE embedding_id = '{before[6]}');""")
     assert listed(drawers, 500) == before[:5] + before[6:]
-    assert drawers.counts(tools.Arguments()).taxonomy["moved"] == {"diary": 1}
+    assert drawers.counts(drawer_tools.Counting(access=Scope().access)).taxonomy["moved"] == {
+        "diary": 1
+    }
 
 
 def test_only_a_change_to_a_column_that_we_read_turns_the_tables_down(database, tmp_path):

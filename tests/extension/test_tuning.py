@@ -57,7 +57,7 @@ def test_fifty_queries_rank_and_score_as_on_a_stock_hub(rigs, tmp_path):
     assert len(set(QUERIES)) == 50
 
     def answers(extended):
-        with Hub(tmp_path, extended=extended) as hub, rigs.gateway(hub) as gateway:
+        with Hub(tmp_path, extended=extended, may_fork=False) as hub, rigs.gateway(hub) as gateway:
             return [
                 (
                     hub.call("search", **search)["results"],

@@ -12,12 +12,12 @@ from tests.support.processes import Hub, Process, free_port, old_python, wait_un
 
 
 @pytest.mark.parametrize("core", ["3.6.0", "3.11.0"])  # only the second registers
-def test_a_stock_hub_is_used_and_none_is_started_beside_it(rigs, core):
-    hub = rigs[core].hub
-    with rigs.gateway(palace=hub.palace, env=hub.env) as gateway:
+def test_a_stock_hub_is_used_and_none_is_started_beside_it(rigs, tmp_path, core):
+    hub, _ = rigs.seeded_hub(core, tmp_path, may_fork=False)
+    with hub, rigs.gateway(palace=hub.palace, env=hub.env) as gateway:
         assert gateway.ask("status")["results"][0]["hub"]["version"] == core
         assert psutil.Process(gateway.process.pid).children() == []
-    second = run(hub.home, "hub", "--palace", hub.palace, "--port", free_port(), env=hub.env)
+        second = run(hub.home, "hub", "--palace", hub.palace, "--port", free_port(), env=hub.env)
     assert_refused(second, "already has a hub", f"process {hub.process.pid}", hub.url)
 
 
@@ -50,7 +50,7 @@ def test_an_unregistered_hub_is_found_however_it_was_given_its_palace(tmp_path, 
 
 @pytest.mark.thorough
 def test_a_hub_that_starts_while_ours_is_down_is_used_until_it_stops(rigs, tmp_path):
-    theirs, _ = rigs.seeded_hub("3.6.0", tmp_path)
+    theirs, _ = rigs.seeded_hub("3.6.0", tmp_path, may_fork=False)
 
     def version():
         status = gateway.get("status")

@@ -84,7 +84,7 @@ def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, t
 @pytest.mark.parametrize("extended", [True, thorough(False)], ids=["extended", "stock"])
 def test_the_oldest_core_which_has_one_lock_for_everything(rigs, tmp_path, extended):
     """It cannot use an endpoint, so this is a mine that takes its real time."""
-    hub = Hub(tmp_path, extended=extended, python=python_with("3.6.0"))
+    hub = Hub(tmp_path, extended=extended, python=python_with("3.6.0"), may_fork=False)
     with (
         hub,
         rigs.gateway(hub, query_timeout_s=4 if extended else 2) as gateway,

@@ -130,7 +130,10 @@ def test_an_entity_typed_with_a_decomposed_accent(gateway):
 def test_a_stock_hub_gives_the_same_but_for_sources(stock, extended, mode, asked):
     no_sources = dict.fromkeys(("confidence", "source_file", "evidence", "files", "example"))
     plain, full = (
-        [result | no_sources for result in rig.gateway.every(mode, **asked, limit=4)]
+        [
+            result | no_sources
+            for result in rig.gateway.every(mode, **asked, limit=4 if mode != "count" else 100)
+        ]
         for rig in (stock, extended)
     )
     assert plain == full and len(full) > 3

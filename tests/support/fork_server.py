@@ -11,6 +11,7 @@ import runpy
 import signal
 import socket
 import sys
+import threading
 import time
 from importlib import import_module
 
@@ -48,6 +49,26 @@ def watch(child, client):
         os._exit(0)
 
 
+def quicken_the_model():
+    """Chroma pads each text to 256 tokens, and MemPalace 3.6 loads the model for each search.
+
+    Without either, the vectors are the same and take a small part of the time.
+    """
+    import numpy as np
+    from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
+
+    forward, loading, loaded = ONNXMiniLM_L6_V2._forward, threading.Lock(), []
+
+    def one_by_one(model, documents, batch_size=None):
+        with loading:
+            if not loaded:
+                model.tokenizer.no_padding()
+                loaded.append(model)
+        return np.concatenate([forward(loaded[0], [text]) for text in documents])
+
+    ONNXMiniLM_L6_V2._forward = one_by_one
+
+
 def run(arguments, env, cwd):
     os.chdir(cwd)
     os.environ.clear()
@@ -61,5 +82,7 @@ def run(arguments, env, cwd):
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         import_module(name)
+    if "chromadb" in sys.argv:
+        quicken_the_model()
     gc.freeze()  # or collecting garbage would make each fork copy all of these pages
     run(**next_request())

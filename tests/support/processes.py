@@ -139,7 +139,8 @@ class Process:
 class Hub(Process):
     """A stock hub, or with `extended` ours, for the palace in `home`.
 
-    A hub that must be found by its command line needs `may_fork` to be false.
+    A hub that must be found by its command line, or must embed just as the core does, needs
+    `may_fork` to be false.
     """
 
     def __init__(
@@ -162,7 +163,9 @@ class Hub(Process):
             ROOT if python and extended else home,
         )
         self.http = _client(self.url, timeout=120)
-        self._plain_command = may_fork and not options and not python and list(self.command)
+        self._plain_command = (
+            may_fork and not options and not (python and extended) and list(self.command)
+        )
 
     def _as_a_fork(self):
         """Both commands only check their options, and then become one of these programs."""

@@ -33,7 +33,8 @@ class Rigs:
 
     def __getitem__(self, kind):
         if kind not in self.started:
-            hub, ids = self.seeded_hub(kind, self.folder / kind, may_fork=False)
+            # Ours runs as the real command, so that most tests meet it as users do.
+            hub, ids = self.seeded_hub(kind, self.folder / kind, may_fork=kind != "extended")
             self.running.enter_context(hub)
             contents = contents_of(hub)
             gateway = self.running.enter_context(self.gateway(hub)).with_its_index()
