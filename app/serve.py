@@ -13,6 +13,7 @@ import structlog
 import uvicorn
 
 from app import __version__
+from app.extension.memory import keep_little_spare
 from app.factory import create_app
 from app.hub.client import Endpoint
 from app.launch.discovery import default_palace, find_settled_hub, follow_hub, holds_palace
@@ -37,8 +38,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
 
 
 def prepare(host: str, port: int) -> None:
-    """Sets up logging and signals, and checks the port before anything slow is started."""
+    """Sets up logging, memory and signals, and checks the port before anything slow starts."""
     configure_logging()
+    keep_little_spare()
     # Exit by an exception, so that the `with` block around our own hub stops it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

@@ -83,7 +83,7 @@ class Tunnels(BaseModel):
 COUNTS = Tool("gateway_counts", Counting, Counts)
 FETCH = Tool("gateway_fetch", Fetch, Fetched)
 NEWEST = Tool("gateway_list", Newest, Page)
-FIND = Tool("gateway_match", Find, Matches)
+FIND = Tool("gateway_matches", Find, Matches)
 SIBLINGS = Tool("gateway_siblings", Siblings, Ids)
 HOLDERS = Tool("gateway_holders", Lookup, Holders)
 TUNNELS = Tool("gateway_tunnels", Arguments, Tunnels)

@@ -54,6 +54,6 @@ class Survey(Arguments):
     limit: int = Field(ge=1, le=MAX_CANDIDATES_PER_TIER)
 
 
-SEARCH = Tool("gateway_rank", Search, Ranking)
+SEARCH = Tool("gateway_ranking", Search, Ranking)
 SURVEY = Tool("gateway_survey", Survey, Outline)
 TOOLS = (SEARCH, SURVEY)
