@@ -1,5 +1,6 @@
 """Puts the extension together from the features that this core and this palace allow."""
 
+import gc
 import logging
 import shutil
 import threading
@@ -8,7 +9,7 @@ from contextlib import suppress
 from app import __version__
 from app.contract import drawer_tools, record_tools, search_tools, tools
 from app.contract.tools import Fault, Feature
-from app.extension import memory
+from app.extension import memory, pace
 from app.extension.core.embedder import QueryEmbedder
 from app.extension.core.server import NEEDS, CoreServer, missing_name
 from app.extension.faults import Failure
@@ -65,11 +66,15 @@ class Extension:
     def start(self) -> None:
         """Returns when the port may open. A large palace goes on loading after that."""
         memory.keep_little_spare()
-        self._index.start()
-        threading.Thread(target=self._warm_up, daemon=True).start()
-        with suppress(Failure):  # each read will report it
-            self._core.open_storage()
-            self._index.current()
+        gc.freeze()  # or the collector would visit every module's objects all through the loading
+        pace.give_head_start()
+        with pace.serving(None):
+            threading.Thread(target=self._warm_up, daemon=True).start()
+            self._index.start()
+            for step in (self._index.current, self._core.open_storage):
+                with suppress(Failure):  # each read will report it
+                    step()
+        self._embedder.start("warm up", self._index.loads)
         log.info("mempalace-gateway: extension loaded, with %s", ", ".join(sorted(self._features)))
 
     def about(self) -> tools.About:
@@ -88,10 +93,9 @@ class Extension:
         )
 
     def _warm_up(self) -> None:
-        self._embedder.start("warm up", self._index.loads)
-        Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
         if self._graph:
             self._graph.warm_up()
+        Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
 
     def _faults(self) -> list[Fault]:
         with suppress(OSError):

@@ -12,11 +12,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-FREE_RUN_S = 0.01  # work this short disturbs no one, and is not worth slowing down
+FREE_RUN_S = 0.05  # an ordinary search ends sooner than this, and is never slowed down
+STEP_S = 0.005  # after that, work pauses this often
 PAUSE_PER_WORK = 3
 MAX_PAUSE_S = 0.1
 # A caller in a loop is between two requests for about this long, and still counts as waiting.
 STILL_WAITING_S = 0.05
+HEAD_START_S = 1.5  # about what the core takes to open its storage and answer a first search
 
 
 class CallerLeft(Exception):
@@ -33,6 +35,7 @@ class _Request:
 
 _requests: dict[int, _Request] = {}
 _last_short_end = 0.0
+_head_start_ends = 0.0
 
 
 @contextmanager
@@ -48,6 +51,18 @@ def serving(connection: socket.socket | None) -> Iterator[None]:
             _last_short_end = time.monotonic()
 
 
+def give_head_start() -> None:
+    """Puts the first requests before the loading of a large palace, which would double their time."""
+    global _head_start_ends
+    _head_start_ends = time.monotonic() + HEAD_START_S
+
+
+def wait_for_head_start() -> None:
+    """Loading calls this between its steps."""
+    while time.monotonic() < _head_start_ends and _others_are_waiting():
+        time.sleep(STILL_WAITING_S)
+
+
 def allow(seconds: float) -> None:
     """Sets this request's deadline. Without one, it runs for as long as its caller waits."""
     if request := _requests.get(threading.get_ident()):
@@ -58,13 +73,13 @@ def goes_on() -> bool:
     """Long work calls this between short steps. It is False once the deadline has passed."""
     if (request := _requests.get(threading.get_ident())) is None:
         return True
-    if (worked_s := time.monotonic() - request.resumed) > FREE_RUN_S:
-        request.is_long = True
+    worked_s = time.monotonic() - request.resumed
+    if worked_s > (STEP_S if request.is_long else FREE_RUN_S):
         require_caller()
-        if _others_are_waiting():
+        if request.is_long and _others_are_waiting():
             # Python runs one thread at a time, so work that never paused would slow them all.
             time.sleep(min(PAUSE_PER_WORK * worked_s, MAX_PAUSE_S))
-        request.resumed = time.monotonic()
+        request.resumed, request.is_long = time.monotonic(), True
     return time.monotonic() < request.deadline
 
 

@@ -16,22 +16,21 @@ pytestmark = pytest.mark.slow
 HELD_HUB = """
 import sys, time
 from pathlib import Path
-from app.extension.index import contents, first_words, owner
+from app.extension.index import contents
 from app.extension.launch import launch
 
-def held(name):
-    steps = getattr(contents.Contents, name)
-    def waiting(self, *rows):
-        for step in steps(self, *rows):
-            while not Path(name).exists() and (name == "load" or len(rows[0]) > 1):
-                yield step
-                time.sleep(0.02)
-            yield step
-    setattr(contents.Contents, name, waiting)
+load, fill = contents.Contents.load, contents.Contents.fill
 
-first_words.ROWS_WITHOUT_HELP = owner.SMALL_PALACE_DRAWERS = 0
-held("load")
-held("_read_vectors")
+def held_load(self):
+    while not Path("catalog").exists():
+        time.sleep(0.02)
+    load(self)
+
+def held_fill(self, **options):
+    fill(self, **options) if Path("vectors").exists() else time.sleep(0.02)
+
+contents.SMALL_PALACE_PAGES = 0
+contents.Contents.load, contents.Contents.fill = held_load, held_fill
 launch(Path(sys.argv[1]), "127.0.0.1", int(sys.argv[2]), tuned=True, index_memory_mb=100)
 """
 
@@ -53,12 +52,12 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
     with hub, rigs.gateway(hub, private_wings="health") as gateway:
         assert ranked() == ("building", True)
         assert "still being built" in str(gateway.ask("semantic", query="quokka")["notices"])
-        (tmp_path / "load").touch()
+        (tmp_path / "catalog").touch()
         wait_until(lambda: gateway.ask("verbatim", query="quokka")["complete"], "the catalog")
         hub.add("work", "notes", "Written meanwhile.")
         assert texts(gateway.ask("verbatim", query="meanwhile")) == ["Written meanwhile."]
         assert ranked() == ("building", True)
-        (tmp_path / "_read_vectors").touch()
+        (tmp_path / "vectors").touch()
         gateway.with_its_index()
         assert ranked() == ("ready", False)
         assert gateway.ask("semantic", query="Written meanwhile.")["results"][0]["score"] > 0.99

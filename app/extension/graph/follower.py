@@ -11,6 +11,7 @@ import numpy as np
 
 from app.contract.fact_table import FactTable, Row
 from app.contract.facts import NEVER
+from app.extension import pace
 from app.extension.core.server import CoreServer
 
 ROWS_PER_STEP = 1_000  # the graph's lock is held for one step at a time
@@ -106,6 +107,8 @@ class Follower:
             return _select(graph, "t.rowid > ? AND t.rowid <= ?", after, mark.last_number)
 
         while step := _parse(self._core.with_graph(next_step)):
+            if rows:  # a graph of one step is read at once
+                pace.wait_for_head_start()
             rows += step
         held, stored = set(self._table.facts), set(rows)
         return mark, [row for row in rows if row not in held], [r.number for r in held - stored]

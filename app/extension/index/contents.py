@@ -4,11 +4,12 @@ import logging
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 
 import numpy as np
 
 from app.contract.tools import NoIndex
-from app.extension import memory
+from app.extension import memory, pace
 from app.extension.faults import Failure
 from app.extension.index.draft import CatalogDraft
 from app.extension.index.first_words import FirstWords
@@ -18,6 +19,8 @@ from app.extension.index.words import KnownWords, WordIndex
 from app.extension.storage.rows import Drawer, Storage, batches, join_rows, read_ahead
 
 DRAWERS_PER_STEP = 250
+# Up to this many reads of storage, the whole index is built in about the time of one core search.
+SMALL_PALACE_PAGES = 3
 RETRY_AFTER_S = 300
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,10 @@ class Contents:
         self._storage = storage
         self._memory_limit_bytes = memory_limit_bytes
         self._position = storage.position()  # read first, so that no later write is missed
+        pages = _every_drawer(storage)
+        first_pages = list(islice(pages, SMALL_PALACE_PAGES + 1))
+        self.is_large = len(first_pages) > SMALL_PALACE_PAGES
+        self._pages = chain(iter(first_pages), pages)
         self._draft = CatalogDraft()
         self._words, self._vectors = WordIndex(), VectorIndex()
         self._filling: Iterator[None] | None = None
@@ -55,12 +62,13 @@ class Contents:
             return CatalogOnly(catalog)
         return Ready(catalog, self._words.frozen(), self._vectors.frozen())
 
-    def load(self) -> Iterator[int]:
-        """Reads every row and its words. Before each step, yields the number of drawers met."""
-        drawers_met, first_words = 0, FirstWords()
+    def load(self) -> None:
+        """Reads every row and its words."""
+        first_words = FirstWords(with_helper=self.is_large and self._memory_limit_bytes > 0)
         try:
-            for drawers in self._every_drawer():
-                yield (drawers_met := drawers_met + len(drawers))
+            for drawers in self._pages:
+                if self.is_large:
+                    pace.wait_for_head_start()
                 served = self._draft.add(drawers)
                 with self._or_turn_off():
                     if not self._off:
@@ -105,22 +113,12 @@ class Contents:
             chunked |= set(filter(draft.has_chunks, ids))
             drawers = join_rows(row for row in rows if row.drawer_id not in chunked)
             drawers |= self._storage.drawers(list(chunked)) if chunked else {}
-            draft.remove(ids)
+            draft.remove(ids - drawers.keys())
             slots, served = draft.add(drawers.values())
             if not self._off:
                 self._lacking_vectors.update(row.id for row in served)
                 with self._or_turn_off():
                     self._words.put(slots, served, KnownWords())
-
-    def _every_drawer(self) -> Iterator[list[Drawer]]:
-        chunked: set[str] = set()
-        for rows in read_ahead(self._storage.all_rows()):
-            chunked.update(row.drawer_id for row in rows if row.drawer_id != row.id)
-            yield [Drawer(row.id, [row], []) for row in rows if row.drawer_id == row.id]
-        # A long drawer's chunks can lie on several pages, so it is read again, whole.
-        for ids in batches(sorted(chunked), DRAWERS_PER_STEP):
-            self._draft.remove(ids)
-            yield list(self._storage.drawers(ids).values())
 
     def _read_vectors(self, row_ids: list[str]) -> Iterator[None]:
         """Yields after each batch, so that writes can be taken in meanwhile."""
@@ -153,3 +151,14 @@ class Contents:
         self._words, self._vectors = WordIndex(), VectorIndex()
         self._off, self._filling, self._retry_at = reason, None, time.monotonic() + RETRY_AFTER_S
         self._lacking_vectors.clear()
+
+
+def _every_drawer(storage: Storage) -> Iterator[list[Drawer]]:
+    chunked: set[str] = set()
+    for rows in read_ahead(storage.all_rows()):
+        drawers = [Drawer(row.drawer_id, [row], []) for row in rows]
+        chunked.update(drawer.id for drawer in drawers if drawer.is_chunked)
+        yield [drawer for drawer in drawers if not drawer.is_chunked]
+    # A long drawer's chunks can lie on several pages, so it is read again, whole.
+    for ids in batches(sorted(chunked), DRAWERS_PER_STEP):
+        yield list(storage.drawers(ids).values())

@@ -2,7 +2,7 @@
 
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,8 +122,9 @@ class CatalogDraft:
             self._columns[name][slots] = False
         self._retired += slots
 
-    def add(self, drawers: Iterable[Drawer]) -> tuple[NDArray[np.intp], list[Row]]:
-        """Stores drawers that this does not have. Returns the slots and rows that are served."""
+    def add(self, drawers: Collection[Drawer]) -> tuple[NDArray[np.intp], list[Row]]:
+        """Stores or replaces drawers. Returns the slots and rows of theirs that are served."""
+        self.remove(one.id for one in drawers if one.id in self._recent or one.id in self._settled)
         served_rows: list[Row] = []
         slots: list[int] = []
         records: list[tuple[int, ...]] = []  # for each slot, its values in the order of _COLUMNS
@@ -131,7 +132,8 @@ class CatalogDraft:
             rows = drawer.rows + drawer.unused_rows
             own = [self._new_slot(row.id, drawer.id) for row in rows]
             self._recent[drawer.id] = first = own[0]
-            values, text, offset = self._describe(drawer), drawer.text, 0
+            text = drawer.text
+            values, offset = self._describe(drawer, text), 0
             served = 0 if is_bookkeeping(drawer.id, drawer.label("room")) else len(drawer.rows)
             for at, (row, following) in enumerate(zip(rows, [*own[1:], NO_SLOT], strict=True)):
                 flags = True, at < served, at == 0 < served
@@ -170,9 +172,9 @@ class CatalogDraft:
         self._drawer_ids[slot] = row_id if row_id == drawer_id else drawer_id
         return slot
 
-    def _describe(self, drawer: Drawer) -> tuple[int, ...]:
+    def _describe(self, drawer: Drawer, text: str) -> tuple[int, ...]:
         """A drawer's values, in the order of DRAWER_COLUMNS."""
-        metadata, text = drawer.rows[0].metadata, drawer.text
+        metadata = drawer.rows[0].metadata
         wing, room = drawer.label("wing"), drawer.label("room")
         fingerprint, replay = fingerprint_of(sha256_of(text)), replay_key(wing, room, metadata)
         return (

@@ -7,8 +7,9 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,36 +17,28 @@ from numpy.typing import NDArray
 from app.extension.index.words import KnownWords, WordIndex
 from app.extension.storage.rows import Row
 
-ROWS_WITHOUT_HELP = 2_000  # up to here, the work takes less time than starting a process
+PIPE_BYTES = 2**20  # holds a page of rows, so that the hub need not wait for the helper
+PAGES_PER_STEP = 2
 
 
 class FirstWords:
-    def __init__(self) -> None:
+    """A small palace needs no helper: its words take less time than starting a process."""
+
+    def __init__(self, *, with_helper: bool) -> None:
         self._index, self._known_words = WordIndex(), KnownWords()
-        self._rows_taken = 0
-        self._helper: subprocess.Popen[bytes] | None = None
+        self._helper = _start_helper() if with_helper else None
 
     def put(self, slots: NDArray[np.intp], rows: list[Row]) -> None:
-        self._rows_taken += len(rows)
-        if self._rows_taken <= ROWS_WITHOUT_HELP:
+        if self._helper and self._helper.stdin:
+            texts = [(row.text, row.metadata.get("source_file")) for row in rows]
+            self._helper.stdin.write(pickle.dumps((slots, texts)))
+        else:
             self._index.put(slots, rows, self._known_words)
-            return
-        if self._helper is None:
-            self._helper = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                start_new_session=True,  # Ctrl-C is for the hub
-            )
-            _send(self._helper.stdin, self._index)
-        _send(self._helper.stdin, (slots, list(map(tuple, rows))))
 
     def finish(self) -> WordIndex:
-        if self._helper is None:
-            return self._index
-        index: WordIndex = pickle.loads(self._helper.communicate()[0])
-        return index
+        if self._helper:
+            self._index = pickle.loads(self._helper.communicate()[0])
+        return self._index
 
     def abandon(self) -> None:
         if self._helper:
@@ -53,20 +46,31 @@ class FirstWords:
             self._helper.wait()
 
 
-def _send(pipe: IO[bytes] | None, message: object) -> None:
-    assert pipe
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
+def _start_helper() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pipesize=PIPE_BYTES,
+        start_new_session=True,  # Ctrl-C is for the hub
+    )
+
+
+def _pages() -> Iterator[tuple[NDArray[np.intp], list[tuple[str, object]]]]:
+    with suppress(EOFError):
+        while True:
+            yield pickle.load(sys.stdin.buffer)
 
 
 def _help() -> None:
     """Takes rows until its input ends, and then answers with the index."""
-    index, known_words = pickle.load(sys.stdin.buffer), KnownWords()
-    with suppress(EOFError):
-        while True:
-            slots, rows = pickle.load(sys.stdin.buffer)
-            index.put(slots, list(map(Row._make, rows)), known_words)
-    _send(sys.stdout.buffer, index)
+    index, known_words = WordIndex(), KnownWords()
+    pages = _pages()
+    while several := list(islice(pages, PAGES_PER_STEP)):
+        rows = [Row("", text, {"source_file": path}) for _, page in several for text, path in page]
+        index.put(np.concatenate([slots for slots, _ in several]), rows, known_words)
+    pickle.dump(index, sys.stdout.buffer)
 
 
 if __name__ == "__main__":

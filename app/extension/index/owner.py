@@ -15,8 +15,6 @@ from app.extension.index.snapshot import Loading, Snapshot
 from app.extension.storage.rows import Storage
 from app.extension.writes import Writes
 
-# Up to this many drawers, the whole index is built sooner than the core would answer one search.
-SMALL_PALACE_DRAWERS = 2_000
 FOLLOW_EVERY_S = 0.25  # while a long write, such as a mine, is running
 REST_PER_WORK = 5  # so that following such a write takes little time away from it
 CHECK_CALLER_EVERY_S = 0.5
@@ -39,7 +37,7 @@ class Index:
     """
 
     def __init__(self, storage: Storage, writes: Writes, memory_limit_bytes: int) -> None:
-        self.loads = 0  # how often the palace has been read from the start
+        self.loads = 0  # rises when another palace takes this one's place
         self._storage = storage
         self._writes = writes
         self._memory_limit_bytes = memory_limit_bytes
@@ -148,6 +146,7 @@ class Index:
         writes_finished, version = self._writes.finished, self._storage.version()
         contents, has_changed = self._contents, version != self._published.version
         if not contents or contents.is_due_for_retry or (has_changed and not contents.catch_up()):
+            self.loads += contents is not None
             self._contents, self._published = None, _Published(Loading())
             del contents  # so that the old index and the new are never both in memory
             contents = self._contents = self._load()
@@ -155,13 +154,12 @@ class Index:
         self._published = _Published(contents.snapshot(), version, writes_finished)
 
     def _load(self) -> Contents:
-        self.loads += 1
         contents = Contents(self._storage, self._memory_limit_bytes)
-        for drawers_met in contents.load():
-            if drawers_met > SMALL_PALACE_DRAWERS and not self._is_loading_for_long():
-                with self._rounds:
-                    self._published = _Published(Loading(takes_long=True))
-                    self._rounds.notify_all()
-        while contents.has_filling and not self._is_loading_for_long():
+        if contents.is_large:
+            with self._rounds:
+                self._published = _Published(Loading(takes_long=True))
+                self._rounds.notify_all()
+        contents.load()
+        while contents.has_filling and not contents.is_large:
             contents.fill(is_written_to=False)
         return contents

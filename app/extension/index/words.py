@@ -28,7 +28,7 @@ from app.extension.storage.rows import Row
 ROW_BITS = 16  # a row's number in its segment takes two bytes
 SEGMENT_ROWS = 2**ROW_BITS
 MERGED_POSTINGS = 1_000_000  # bounds the time and the memory that one merge takes
-MAX_KNOWN_WORDS = 300_000
+MAX_KNOWN_WORDS = 1_000_000
 MAX_NAME_TERMS = 24
 DROPPED = -1
 

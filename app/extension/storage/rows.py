@@ -30,7 +30,8 @@ class Row(NamedTuple):
 
     @property
     def drawer_id(self) -> str:
-        return str(next(filter(None, map(self.metadata.get, PARENT_KEYS)), self.id))
+        labels = self.metadata
+        return str(labels.get(PARENT_KEYS[0]) or labels.get(PARENT_KEYS[1]) or self.id)
 
 
 class Drawer(NamedTuple):
