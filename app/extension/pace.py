@@ -52,7 +52,7 @@ def serving(connection: socket.socket | None) -> Iterator[None]:
 
 
 def give_head_start() -> None:
-    """Puts the first requests before the loading of a large palace, which would double their time."""
+    """Puts the first requests before the loading of a large palace, which would slow them."""
     global _head_start_ends
     _head_start_ends = time.monotonic() + HEAD_START_S
 

@@ -1,7 +1,7 @@
 """The rows' vectors, at one byte for each dimension, and their cosines with a query."""
 
 import copy
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import simsimd
@@ -25,11 +25,20 @@ class _Sketches(NamedTuple):
     """
 
     centre: Floats
-    bits: NDArray[np.uint8]  # by slot
+    bits: NDArray[np.uint64]  # by word of 64 bits, and then by slot, which is quickest to scan
 
-    def of(self, codes: NDArray[np.int8], inverse_norms: Floats) -> NDArray[np.uint8]:
+    def of(self, codes: NDArray[np.int8], inverse_norms: Floats) -> NDArray[np.uint64]:
         unit = codes[:, :SKETCH_BITS] * inverse_norms[:, np.newaxis]
-        return np.packbits(unit > self.centre[:SKETCH_BITS], axis=1)
+        is_above = np.pad(unit > self.centre[:SKETCH_BITS], ((0, 0), (0, -unit.shape[1] % 64)))
+        return np.packbits(is_above, axis=1).view(np.uint64).T
+
+    def distances(self, query: Floats, slots: Slots) -> NDArray[np.uint16]:
+        """How many bits of each of these rows differ from the query's."""
+        span, own = self.bits[:, slots[0] : slots[-1] + 1], self.of(*_quantize(query[np.newaxis]))
+        differing = np.zeros(span.shape[1], np.uint16)
+        for words, word in zip(span, own, strict=True):
+            differing += np.bitwise_count(words ^ word)
+        return differing if len(slots) == len(differing) else differing.take(slots - slots[0])
 
 
 class VectorIndex:
@@ -63,7 +72,7 @@ class VectorIndex:
             in_block = block_numbers == number
             self._blocks[number][rows[in_block]] = codes[in_block]
         if self._sketches:
-            self._sketches.bits[slots] = self._sketches.of(codes, inverse_norms)
+            self._sketches.bits[:, slots] = self._sketches.of(codes, inverse_norms)
         self._inverse_norms[slots] = inverse_norms
         if not self._sketches and len(self._blocks) > 1:
             self._sketch_all()
@@ -97,7 +106,7 @@ class VectorIndex:
             start, end = bounds[number : number + 2]
             if start < end:
                 rows = slots[start:end] - number * BLOCK_ROWS
-                cosines[start:end] = _compare(query, block, rows, "dot")
+                cosines[start:end] = _dots(query, block, rows)
         stored = slice(bounds[-1])
         cosines[stored] *= self._inverse_norms.take(slots[stored]) * query_inverse_norm
         return cosines.clip(-1, 1, out=cosines)
@@ -106,11 +115,10 @@ class VectorIndex:
         """The positions in `slots`, which must ascend, of about `count` rows that are near."""
         if not self._sketches or len(vector) != self.dimensions:
             return np.arange(len(slots))
-        query = self._sketches.of(*_quantize(vector[np.newaxis]))
         stored = slots[: slots.searchsorted(len(self._inverse_norms))]
         if len(stored) <= count:
             return np.arange(len(slots))
-        distances = _compare(query, self._sketches.bits, stored, "hamming")
+        distances = self._sketches.distances(vector, stored)
         rank = count // SAMPLE_STEP
         return np.flatnonzero(distances <= np.partition(distances[::SAMPLE_STEP], rank)[rank])
 
@@ -118,16 +126,16 @@ class VectorIndex:
         self._blocks = [*self._blocks, np.zeros((BLOCK_ROWS, dimensions), np.int8)]
         self._inverse_norms = np.pad(self._inverse_norms, (0, BLOCK_ROWS), constant_values=np.nan)
         if self._sketches:
-            bits = np.pad(self._sketches.bits, ((0, BLOCK_ROWS), (0, 0)))
+            bits = np.pad(self._sketches.bits, ((0, 0), (0, BLOCK_ROWS)))
             self._sketches = self._sketches._replace(bits=bits)
 
     def _sketch_all(self) -> None:
         slots = np.flatnonzero(~np.isnan(self._inverse_norms))
         if len(slots) >= ROWS_FOR_CENTRE:
             centre = self.take(slots[:: len(slots) // ROWS_FOR_CENTRE]).mean(axis=0)
-            sketches = _Sketches(centre, np.zeros(0, np.uint8))
+            sketches = _Sketches(centre, np.zeros(0, np.uint64))
             norms = np.split(self._inverse_norms, len(self._blocks))
-            bits = np.concatenate(list(map(sketches.of, self._blocks, norms)))
+            bits = np.ascontiguousarray(np.hstack(list(map(sketches.of, self._blocks, norms))))
             self._sketches = sketches._replace(bits=bits)
 
 
@@ -140,17 +148,9 @@ def _quantize(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
         return scaled.astype(np.int8), 1 / np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
 
 
-def _compare(
-    query: NDArray[np.int8] | NDArray[np.uint8],
-    table: NDArray[np.int8] | NDArray[np.uint8],
-    rows: Slots,
-    metric: Literal["dot", "hamming"],
-) -> NDArray[np.float64]:
-    span = table[rows[0] : rows[-1] + 1]
+def _dots(query: NDArray[np.int8], block: NDArray[np.int8], rows: Slots) -> NDArray[np.float64]:
+    span = block[rows[0] : rows[-1] + 1]
     if len(rows) < len(span) // 2:  # copying a few rows out is quicker than scanning them all
-        span = table.take(rows, axis=0)
-    kind: Literal["bin8", "int8"] = "bin8" if metric == "hamming" else "int8"
-    found: NDArray[np.float64] = np.asarray(simsimd.cdist(query, span, metric=metric, dtype=kind))[
-        0
-    ]
-    return found if len(rows) == len(span) else found.take(rows - rows[0])
+        span = block.take(rows, axis=0)
+    dots: NDArray[np.float64] = np.asarray(simsimd.cdist(query, span, metric="dot"))[0]
+    return dots if len(rows) == len(span) else dots.take(rows - rows[0])
