@@ -13,6 +13,7 @@ import structlog
 import uvicorn
 
 from app import __version__
+from app.contract.places import path_for_core
 from app.extension.memory import keep_little_spare
 from app.factory import create_app
 from app.hub.client import Endpoint
@@ -74,7 +75,7 @@ def palace_to_serve(settings: Settings) -> Path:
             "There is no palace in the directory that --palace or GATEWAY_PALACE names. Give the "
             "one that holds chroma.sqlite3, or make one with `mempalace --palace DIR mine FOLDER`."
         )
-    return settings.palace.resolve()
+    return path_for_core(settings.palace)
 
 
 def own_hub(
