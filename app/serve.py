@@ -26,6 +26,8 @@ from app.web.connection import KEEP_ALIVE_S, Connection, reporting_to_connection
 
 Locate = Callable[[], Endpoint]
 
+USUAL_REPLY_BYTES = 512 * 1024  # the memory for a larger reply goes back to the system at once
+
 
 def serve(settings: Settings, host: str, port: int) -> None:
     prepare(host, port)
@@ -41,7 +43,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
 def prepare(host: str, port: int) -> None:
     """Sets up logging, memory and signals, and checks the port before anything slow starts."""
     configure_logging()
-    keep_little_spare()
+    keep_little_spare(USUAL_REPLY_BYTES)
     # Exit by an exception, so that the `with` block around our own hub stops it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

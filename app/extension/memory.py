@@ -1,4 +1,4 @@
-"""Has glibc give back memory that it would otherwise keep after loading a palace."""
+"""Has glibc give back memory that it would otherwise keep after a large piece of work."""
 
 import ctypes
 import platform
@@ -10,11 +10,11 @@ KEPT_BYTES = 4 * 1024 * 1024
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def keep_little_spare() -> None:
+def keep_little_spare(kept_bytes: int = KEPT_BYTES) -> None:
     """By itself, glibc comes to keep up to 64 MB for each thread that once freed a large block."""
     if _glibc:
-        _glibc.mallopt(_MMAP_THRESHOLD, KEPT_BYTES)
-        _glibc.mallopt(_TRIM_THRESHOLD, 4 * KEPT_BYTES)
+        _glibc.mallopt(_MMAP_THRESHOLD, kept_bytes)
+        _glibc.mallopt(_TRIM_THRESHOLD, 4 * kept_bytes)
 
 
 def give_back_freed() -> None:
