@@ -14,6 +14,7 @@ from benchmarks.measure import verdict
 from benchmarks.palaces import ENTITIES
 from benchmarks.whole_record import BY_MONTH, PHRASES, VARIED, exporting
 from tests.support import seed
+from tests.support.checks import ids
 
 LIGHT_READS = ["recall", "entity", "verbatim", "semantic"]
 HEADER = ["Beside a loop of", *LIGHT_READS, "Longest wait", "Target"]
@@ -26,7 +27,7 @@ def beside_greedy_callers(ours, queries):
     """A row for each greedy caller, with how many times longer each light read then takes."""
     alone = [median(times) for times in _light_times(ours.gateway, queries)]
     yield ["nothing", *(f"{one:.1f} ms" for one in alone), "", ""]
-    for name, at_most, work in [*_greedy_reads(ours, queries), *_greedy_writes(ours.hub, queries)]:
+    for name, at_most, work in [*_greedy_reads(ours, queries), *_greedy_writes(ours, queries)]:
         done = threading.Event()
         with ThreadPoolExecutor(1) as pool:
             loop = pool.submit(_repeat, work, done)
@@ -104,8 +105,11 @@ def _greedy_reads(ours, queries):
     return [(name, 3, work) for name, work in reads.items()]
 
 
-def _greedy_writes(hub, queries):
-    chats, files = itertools.count(), iter(queries.largest_files)
+def _greedy_writes(ours, queries):
+    hub, chats, files = ours.hub, itertools.count(), iter(queries.largest_files)
+    asked_for = {drawer_id for drawer_id, _, _ in queries.drawers}
+    pages = ours.gateway.pages("drawers", wing=WINGS[-1], limit=100)
+    spare = (one for page in pages for one in ids(page) if one not in asked_for)
 
     def mine(_):
         (folder := hub.home / f"chat-{next(chats)}").mkdir()
@@ -113,7 +117,11 @@ def _greedy_writes(hub, queries):
         (folder / "chat.txt").write_text("".join(turns))
         hub.write("mine", source=str(folder), mode="convos")
 
-    def delete(_):
+    def delete_file(_):
         assert hub.write("delete_by_source", source_file=next(files), dry_run=False)["deleted"]
 
-    return [("mines", 4, mine), ("bulk deletes", 4, delete)]
+    def delete_drawers(_):
+        assert hub.call("delete_drawers", drawer_ids=list(itertools.islice(spare, 500)))["deleted"]
+
+    deletes = ("deletes of whole files", delete_file), ("deletes of 500 drawers", delete_drawers)
+    return [(name, 4, work) for name, work in (("mines", mine), *deletes)]

@@ -1,6 +1,7 @@
 """Counts, samples and exports of the whole palace, against the ways to get them before."""
 
 import subprocess
+from itertools import islice
 from statistics import mean
 
 from benchmarks.calls import after_a_write, answered
@@ -8,11 +9,11 @@ from benchmarks.measure import faster, in_turns, slower, timed, timing
 from benchmarks.palaces import DRAWERS
 from tests.support.processes import COMMAND, TOKEN, clean_environment
 
-# In Python's sources, about one drawer in 25 has the first. The others are rare.
-PHRASES = ["raise ValueError", "deadlock", "backwards compatibility"]
+COMMON, RARE = "return", ["deadlock", "backwards compatibility"]
+PHRASES = ["raise ValueError", *RARE]  # about one drawer in 40 has the first
 BY_MONTH = {"group_by": "month", "clock": "authored"}
 VARIED = {"pick": "varied", "limit": 20}
-PAGE, PAGES_TIMED = 100, 5
+PAGE, PAGES_TIMED, MATCH_PAGES_TIMED = 100, 5, 20
 
 
 def counts_and_samples(ours, queries):
@@ -20,20 +21,30 @@ def counts_and_samples(ours, queries):
         call = timing(lambda _: answered(ours.gateway, mode, **parameters))
         return after_a_write(ours.hub, call)
 
-    def page_through(phrase):
-        assert ours.gateway.every("verbatim", query=phrase, limit=PAGE)
-
-    search, by_month, of_phrases, varied = in_turns(
+    search, by_month, of_phrases, with_common, varied = in_turns(
         queries.phrases(at_most=10),
         ours.search_after_a_write(),
         ask("count", **BY_MONTH),
         ask("count", any=PHRASES, **BY_MONTH),
+        ask("count", any=[COMMON, *RARE], **BY_MONTH),
         ask("sample", **VARIED),
     )
-    paging = [sum(timed(page_through, phrase) for phrase in PHRASES)]
+    first, common, *rare = (_paging_ms(ours.gateway, one) for one in (PHRASES[0], COMMON, *RARE))
     yield slower("count by month, against a search", search, by_month, 2)
-    yield faster("count of 3 phrases by month, against paging verbatim", paging, of_phrases, 50)
+    yield faster("count of 3 phrases, against paging", [first + sum(rare)], of_phrases, 50)
+    yield faster("the same with a common one", [common + sum(rare)], with_common, 50)
     yield slower("20 varied drawers, against a search", search, varied, 30)
+
+
+def _paging_ms(gateway, phrase):
+    """The time to page through verbatim's matches, worked out from the first pages if many."""
+    pages, asking = [], gateway.pages("verbatim", query=phrase, limit=PAGE)
+    ms = timed(pages.extend, islice(asking, MATCH_PAGES_TIMED))
+    if not pages[-1]["next_cursor"]:
+        return ms
+    # A count ignores case and verbatim does not, so this is a little high.
+    (bucket,) = gateway.ask("count", any=[phrase])["results"]
+    return ms * bucket["matches"] / sum(len(page["results"]) for page in pages)
 
 
 def export(stock, ours):
