@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 import pytest
 import typer
 
-from app.cli import cli
+from app.cli.commands import cli
 from app.factory import create_app
 from app.hub.client import Endpoint
 from app.models.envelope import NoticeCode

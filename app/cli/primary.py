@@ -14,7 +14,7 @@ from app.models.errors import SetupError
 if TYPE_CHECKING:
     from app.settings import Settings
 
-commands = typer.Typer()
+commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]

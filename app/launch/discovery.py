@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import httpx
 import psutil
 
 from app.contract.places import (
@@ -21,6 +21,9 @@ from app.contract.places import (
 )
 from app.hub.client import Endpoint
 from app.launch.hub_processes import HubProcess, hub_processes
+
+if TYPE_CHECKING:
+    import httpx
 
 SETTLE_TIMEOUT_S = 35  # longer than a hub of ours may take to stop
 # chromadb downloads its default model unless all of these are in this folder under HOME.
@@ -113,6 +116,8 @@ def follow_hub(hub: RunningHub, palace: Path, token: str | None) -> Callable[[],
 
 
 def is_listening(endpoint: Endpoint) -> bool:
+    import httpx
+
     try:
         return _http().get(f"{endpoint.url}/healthz").is_success
     except httpx.HTTPError:
@@ -120,8 +125,10 @@ def is_listening(endpoint: Endpoint) -> bool:
 
 
 @cache
-def _http() -> httpx.Client:
+def _http() -> "httpx.Client":
     """Shared, because we poll, and each new client loads every root certificate."""
+    import httpx  # only now, since a hub that finds no other starts sooner without it
+
     return httpx.Client(timeout=2, trust_env=False)
 
 
@@ -149,7 +156,7 @@ def _serves(hub: HubProcess, palace: Path) -> bool:
 
 def _local_url(scheme: str, host: str, port: int) -> str:
     host = "127.0.0.1" if host in ("0.0.0.0", "::", "[::]") else host.strip("[]")
-    return str(httpx.URL(scheme=scheme, host=host, port=port))
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
 def _config_dir(environment: Mapping[str, str]) -> Path:

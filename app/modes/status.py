@@ -60,8 +60,10 @@ async def _failing_reads(context: Context) -> dict[Read, str]:
 
     facts = anext(palace.graph.facts(FactQuery((NO_SUCH_NAME,)), None, 1), None)
     await attempt(Read.FACTS, facts, "The knowledge graph did not answer in time.")
-    search = palace.search(SearchQuery("health", 1, max_distance=0), Scope((NO_SUCH_NAME,)))
-    await attempt(Read.SEARCH, search, "A search did not answer in time. Is the embedder slow?")
+    # While the index is being built, a search goes to the core, and would slow the building.
+    if not (context.hub.extension and context.hub.extension.index == "building"):
+        search = palace.search(SearchQuery("health", 1, max_distance=0), Scope((NO_SUCH_NAME,)))
+        await attempt(Read.SEARCH, search, "A search did not answer in time. Is the embedder slow?")
     for notice in caveats.notices:
         if notice.code in _FAILURES:
             failures[Read.SEARCH] = notice.message

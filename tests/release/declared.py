@@ -7,7 +7,7 @@ import json
 
 import typer
 
-from app.cli import cli
+from app.cli.commands import cli
 from app.models.envelope import NoticeCode
 from app.models.errors import GatewayError
 from app.settings import setting_names

@@ -17,7 +17,7 @@ from signal import SIGKILL, SIGTERM
 from tempfile import TemporaryFile
 
 ROOT = Path(__file__).parents[2]
-GATEWAY_IMPORTS = ("app.cli", "app.serve")
+GATEWAY_IMPORTS = ("app.cli.commands", "app.serve")
 CORE_IMPORTS = ("chromadb",)  # the core itself reads its environment when it is imported
 
 is_allowed = False  # the tests switch this on, and the benchmarks do not

@@ -5,7 +5,7 @@ import pytest
 import typer
 from pydantic_core import PydanticUndefined as Unset
 
-from app.cli import cli
+from app.cli.commands import cli
 from app.models.addresses import Host, Origin
 from app.models.errors import SetupError
 from app.settings import Settings

@@ -116,7 +116,14 @@ def _are_alike(one: Vector | None, other: Vector | None) -> bool:
 
 def _quickest(embedder: Any) -> Any:
     default_model = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
-    return without_padding(embedder) if isinstance(embedder, default_model) else embedder
+    return _direct(embedder) if isinstance(embedder, default_model) else embedder
+
+
+@cache
+def _direct(embedder: Any) -> Callable[..., Any]:
+    """Skips Chroma's checks of the model's files and of the result, which a query can do without."""
+    model = without_padding(embedder)
+    return lambda input: model._forward(input)
 
 
 @cache

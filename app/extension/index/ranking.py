@@ -44,14 +44,18 @@ class Scores(NamedTuple):
         return Scores._make(column[positions] for column in self)
 
 
-def shortlist(index: VectorIndex, words: WordScores, vector: Floats | None, slots: Slots) -> Slots:
+def best_by_words(words: WordScores) -> Slots:
+    """The half of the shortlist that needs no vector, and so can be found early."""
+    by_words = words.scores if words.named is None else words.scores + words.named
+    return best(by_words, SHORTLIST_BY_WORDS, least=1e-6)
+
+
+def shortlist(index: VectorIndex, by_words: Slots, vector: Floats | None, slots: Slots) -> Slots:
     """Of many rows, only those that are roughly near in meaning or good by their words."""
     if vector is None or len(slots) < SHORTLIST_FROM_ROWS:
         return slots
-    kept = np.zeros(len(words.scores), np.bool_)
-    kept[slots[index.roughly_nearest(vector, slots, SHORTLIST_BY_MEANING)]] = True
-    by_words = words.scores if words.named is None else words.scores + words.named
-    kept[best(by_words, SHORTLIST_BY_WORDS, least=1e-6)] = True
+    kept = np.zeros(slots[-1] + 1, np.bool_)
+    kept[slots[index.roughly_nearest(vector, slots, SHORTLIST_BY_MEANING)]] = kept[by_words] = True
     return np.flatnonzero(kept)
 
 

@@ -17,8 +17,8 @@ from app.extension.core.embedder import QueryEmbedder, Vector
 from app.extension.index.catalog import Catalog
 from app.extension.index.lineup import Lineup, Match
 from app.extension.index.owner import Index
-from app.extension.index.ranking import background, rank, shortlist, typical_vector
-from app.extension.index.selection import Mask, select, unknown_filters
+from app.extension.index.ranking import background, best_by_words, rank, shortlist, typical_vector
+from app.extension.index.selection import Mask, Slots, select, unknown_filters
 from app.extension.index.snapshot import Off, Ready
 from app.extension.index.word_scores import PREAMBLE_SHARE, Wording, WordScores, match_words
 from app.extension.reads.drawers import Drawers
@@ -57,13 +57,16 @@ class Search:
         )
         ranking.is_being_written = self.index.is_being_written
         ranking.lacks_vectors = not index.vectors.has(slots := np.flatnonzero(among)).all()
-        typical = typical_vector(index.vectors, slots)
+        typical, by_words = typical_vector(index.vectors, slots), best_by_words(words)
 
         vector: Vector | NoVector | None = wait_for_vector(asked.seconds / 2)
         if isinstance(vector, NoVector):
             ranking.no_vector, vector = vector, None
         by_chance = background(typical, vector)
-        best = _best_of_each_text(index, asked, among, words, vector, by_chance)
+        few = shortlist(index.vectors, by_words, vector, slots)
+        # Thousands of copies of one text can fill the shortlist. Then every row is ranked.
+        pools = [slots] if few is slots else [few, slots]
+        best = _best_of_each_text(index, asked, among, pools, words, vector, by_chance)
         self._load(catalog, asked, list(islice(best, asked.limit + 1)), ranking)
         return ranking
 
@@ -141,14 +144,13 @@ def _best_of_each_text(
     index: Ready,
     asked: search_tools.Search,
     among: Mask,
+    pools: list[Slots],
     words: WordScores,
     vector: Vector | None,
     by_chance: float,
 ) -> Iterator[tuple[Lineup, Match]]:
-    seen, slots = set(asked.without), np.flatnonzero(among)
-    few = shortlist(index.vectors, words, vector, slots)
-    # Thousands of copies of one text can fill the shortlist. Then every row is ranked after all.
-    for pool in [slots] if few is slots else [few, slots]:
+    seen = set(asked.without)
+    for pool in pools:
         cosines = index.vectors.cosines(vector, pool)
         scores = rank(index.catalog, pool, cosines, by_chance, words)
         if vector is None:
