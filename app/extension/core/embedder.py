@@ -121,7 +121,7 @@ def _quickest(embedder: Any) -> Any:
 
 @cache
 def _direct(embedder: Any) -> Callable[..., Any]:
-    """Skips Chroma's checks of the model's files and of the result, which a query can do without."""
+    """Skips Chroma's checks of the model's files and of the result, which a query does not need."""
     model = without_padding(embedder)
     return lambda input: model._forward(input)
 

@@ -86,6 +86,11 @@ class VectorIndex:
         is_number = ~np.isnan(self._inverse_norms.take(slots, mode="clip"))
         return is_number & (slots < len(self._inverse_norms))
 
+    def lacks_any(self, among: NDArray[np.bool_]) -> bool:
+        """`among` says for each slot whether it counts. This is quicker than `has` for many."""
+        norms = self._inverse_norms[: len(among)]
+        return bool((np.isnan(norms) & among[: len(norms)]).any() or among[len(norms) :].any())
+
     def take(self, slots: Slots) -> Floats:
         """The vectors of these slots, each of length 1. A slot that has none gives NaN."""
         vectors = np.full((len(slots), self.dimensions), np.nan, np.float32)

@@ -74,7 +74,7 @@ def match_words(index: WordIndex, wording: Wording, among: Mask) -> WordScores:
     found.update(zip(missing, index.find(missing, among), strict=True))
 
     lengths = index.lengths[: len(among)]
-    average_length = max(float(lengths.sum(where=among[: len(lengths)])) / max(rows, 1), 1)
+    average_length = max(float((lengths * among[: len(lengths)]).sum()) / max(rows, 1), 1)
     scores, held = np.zeros((2, len(among)), np.float32)
     query_weight = date_weight = 0.0
     for term, share in shares.items():

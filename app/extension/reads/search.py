@@ -56,7 +56,7 @@ class Search:
             index.words, Wording(asked.query, question, asked.date_words, dated), among
         )
         ranking.is_being_written = self.index.is_being_written
-        ranking.lacks_vectors = not index.vectors.has(slots := np.flatnonzero(among)).all()
+        ranking.lacks_vectors, slots = index.vectors.lacks_any(among), np.flatnonzero(among)
         typical, by_words = typical_vector(index.vectors, slots), best_by_words(words)
 
         vector: Vector | NoVector | None = wait_for_vector(asked.seconds / 2)
