@@ -62,7 +62,9 @@ def gateway_and_hub(palace, commit=None):
 
         starts = 1 if commit else STARTS
         with gateway, _started(hub, search, starts) as (first_search_ms, elapsed_ms):
-            gateway.with_its_index()
+            # Asked seldom, since each status request takes time from the loading.
+            while _is_building(gateway):
+                time.sleep(0.5)
             yield Side(hub, first_search_ms, gateway, elapsed_ms())
 
 
@@ -87,3 +89,8 @@ def resident_mb(server):
 def _stopwatch():
     started = time.perf_counter()
     return lambda: (time.perf_counter() - started) * 1000
+
+
+def _is_building(gateway):
+    status = gateway.ask("status", on_error="skip")["results"]
+    return not status or status[0]["hub"]["index"] == "building"

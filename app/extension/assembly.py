@@ -65,7 +65,7 @@ class Extension:
 
     def start(self) -> None:
         """Returns when the port may open. A large palace goes on loading after that."""
-        memory.keep_little_spare()
+        memory.begin_loading()
         gc.freeze()  # or the collector would visit every module's objects all through the loading
         pace.give_head_start()
         with pace.serving(None):

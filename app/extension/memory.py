@@ -4,19 +4,25 @@ import ctypes
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of mallopt
-# A search's working arrays are smaller than this, so they are used again without a system call.
-KEPT_BYTES = 4 * 1024 * 1024
+KEPT_WHILE_LOADING = 4 * 1024 * 1024
+# With less, each write would give back the pages that the next search needs.
+KEPT_WHILE_SERVING = 16 * 1024 * 1024
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def keep_little_spare(kept_bytes: int = KEPT_BYTES) -> None:
+def keep_little_spare(kept_bytes: int) -> None:
     """By itself, glibc comes to keep up to 64 MB for each thread that once freed a large block."""
     if _glibc:
         _glibc.mallopt(_MMAP_THRESHOLD, kept_bytes)
         _glibc.mallopt(_TRIM_THRESHOLD, 4 * kept_bytes)
 
 
-def give_back_freed() -> None:
+def begin_loading() -> None:
+    keep_little_spare(KEPT_WHILE_LOADING)
+
+
+def end_loading() -> None:
     if _glibc:
         _glibc.malloc_trim(0)
+    keep_little_spare(KEPT_WHILE_SERVING)

@@ -102,7 +102,7 @@ class Contents:
                     self._lacking_vectors.clear()
             if self._filling and next(self._filling, StopIteration):
                 self._filling = None
-                memory.give_back_freed()
+                memory.end_loading()
 
     def _reload(self, row_ids: Collection[str]) -> None:
         draft = self._draft
