@@ -5,7 +5,7 @@ import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of mallopt
 KEPT_WHILE_LOADING = 4 * 1024 * 1024
-# With less, each write would give back the pages that the next search needs.
+# This is higher, so that a search can use again the memory that a write has freed.
 KEPT_WHILE_SERVING = 16 * 1024 * 1024
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -19,7 +19,7 @@ from app.extension.storage.rows import Row, Storage
 Vector = NDArray[np.float32]
 
 MAX_WAITING = 8  # calls of an embedder that has stopped answering, each of which keeps a thread
-# One model gives a cosine of nearly 1 on any hardware. Two models seldom reach 0.8.
+# The same model gives a text nearly the same vector each time, and another model does not.
 SAME_MODEL_COSINE = 0.9
 SAMPLE_ROWS = 3
 SAMPLE_CHARS = range(20, 2_001)
@@ -31,9 +31,9 @@ log = logging.getLogger(__name__)
 class QueryEmbedder:
     """Vectors of two models cannot be compared, though nothing fails if they are of one size.
 
-    So before its first query, an embedder must embed a stored drawer to its stored vector. The
-    model behind an endpoint can change at any time. Each query therefore takes one fixed word
-    along, and the check is made again when that word's vector moves.
+    So before the first query, a few stored drawers are embedded again and compared with their
+    stored vectors. The model behind an endpoint can change at any time, so each query to one is
+    sent along with a fixed word. When that word's vector changes, the check is made again.
     """
 
     def __init__(self, storage: Storage) -> None:
@@ -44,9 +44,9 @@ class QueryEmbedder:
         self._canary: Vector | None = None
         self._fits = True
 
-    def start(self, query: str, palace: object = None) -> Callable[[float], Vector | NoVector]:
+    def start(self, query: str, palace: object) -> Callable[[float], Vector | NoVector]:
         """Embeds in the background. The function that this returns waits so many seconds for the
-        vector. `palace` must be another object once the stored vectors may be of another model."""
+        vector. When `palace` changes, as after a restore, the embedder is checked again."""
         outcome: list[Vector | NoVector] = [NoVector.EMBEDDER_UNAVAILABLE]
         done = threading.Event()
 

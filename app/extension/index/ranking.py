@@ -7,7 +7,7 @@ import numpy as np
 
 from app.contract.traits import Trait
 from app.extension.index.catalog import Catalog
-from app.extension.index.selection import Mask, Slots
+from app.extension.index.selection import SAMPLE_STEP, Mask, Slots, nth_highest
 from app.extension.index.vectors import Floats, VectorIndex
 from app.extension.index.word_scores import WordScores
 
@@ -29,7 +29,6 @@ BACKGROUND_ROWS = 128
 # The mean cosine of a few rows says little of the background, since they may all be answers. So
 # this many rows with a cosine of 0 are counted in.
 UNRELATED_ROWS = 3
-SAMPLE_STEP = 32  # affects speed only
 
 
 class Scores(NamedTuple):
@@ -143,10 +142,6 @@ def _blend(meaning: Floats, scores: Floats, words: WordScores, is_code: Mask) ->
 def best(scores: Floats, count: int, least: float = -math.inf) -> Slots:
     """The positions of the highest scores. Ties are all kept, so that order plays no part."""
     # The best of a sample set a bar that spares sorting most of the scores.
-    positions = np.flatnonzero(scores >= max(_nth_highest(scores[::SAMPLE_STEP], count), least))
+    positions = np.flatnonzero(scores >= max(nth_highest(scores[::SAMPLE_STEP], count), least))
     shortlist = scores[positions]
-    return positions[shortlist >= _nth_highest(shortlist, count)]
-
-
-def _nth_highest(scores: Floats, n: int) -> float:
-    return float(np.partition(scores, -n)[-n]) if len(scores) >= n else -math.inf
+    return positions.compress(shortlist >= nth_highest(shortlist, count))

@@ -115,7 +115,7 @@ def descending(
     """Value, drawer id and slot, from the highest down. Sorts no more than is taken."""
     while len(slots):
         # The highest of a sample set a bar that spares partitioning most of the values.
-        least = _nth_highest(values[values >= _nth_highest(values[::SAMPLE_STEP], step)], step)
+        least = nth_highest(values[values >= nth_highest(values[::SAMPLE_STEP], step)], step)
         top = values >= least  # with all that are equal to the last, since the id decides there
         batch = zip(values[top].tolist(), slots[top].tolist(), strict=True)
         yield from sorted(
@@ -124,8 +124,9 @@ def descending(
         slots, values, step = slots[~top], values[~top], step * 4
 
 
-def _nth_highest(values: NDArray[Any], n: int) -> Any:
-    return np.partition(values, -n)[-n] if len(values) > n else values.min()
+def nth_highest(values: NDArray[Any], n: int) -> Any:
+    """If there are fewer than n values, this gives a bar that they all pass."""
+    return np.partition(values, -n)[-n] if len(values) >= n else -np.inf
 
 
 def with_equal_text(catalog: Catalog, mask: Mask, fingerprint: int) -> list[int]:

@@ -8,11 +8,9 @@ from app.extension import pace
 from app.extension.index.catalog import Catalog
 from app.extension.index.selection import Mask, Slots
 from app.extension.storage.chroma import ChromaStorage
-from app.extension.storage.pieces import TRIGRAM, Pieces
+from app.extension.storage.pieces import PAST_CYRILLIC, TRIGRAM, Pieces
 from app.extension.storage.rows import ROWS_PER_READ, TEXTS_PER_READ, Storage, batches
 from app.matching.phrases import Phrases, seam
-
-_PAST_CYRILLIC = "\u0500"  # below this, SQLite and Python agree on what lower case is
 
 
 def holding(storage: Storage, catalog: Catalog, mask: Mask, phrases: Phrases) -> tuple[Mask, bool]:
@@ -77,5 +75,5 @@ def _first_slots(catalog: Catalog, ids: list[str]) -> Slots:
 
 
 def _suits_trigrams(spelling: str) -> bool:
-    is_folded_alike = (char < _PAST_CYRILLIC or char == char.upper() for char in spelling)
+    is_folded_alike = (char < PAST_CYRILLIC or char == char.upper() for char in spelling)
     return len(spelling) >= TRIGRAM and all(is_folded_alike)

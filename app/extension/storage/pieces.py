@@ -19,8 +19,8 @@ from app.matching.needle import Needle
 # Pieces come from one stretch of the query, which keeps the work small however long that is.
 STRETCH_CHARS = 64
 TRIGRAM = 3
+PAST_CYRILLIC = "\u0500"  # below this, SQLite and Python agree on what lower case is
 MAX_SPELLINGS = 16  # of one piece
-_PAST_CYRILLIC = "\u0500"  # below this, SQLite and Python agree on what lower case is
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _is_stable_in_any_case(char: str) -> bool:
     caseless = char.upper() == char
     return (
         not char.isspace()
-        and (caseless or char < _PAST_CYRILLIC)
+        and (caseless or char < PAST_CYRILLIC)
         and all(map(_is_stable, char + char.upper()))
     )
 

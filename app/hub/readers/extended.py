@@ -8,7 +8,7 @@ from app.contract.records import Found, Outline, Rank, StoredDrawer, StoredTunne
 from app.contract.scope import Scope
 from app.contract.wings import Access
 from app.hub.lanes import Work
-from app.hub.readers.index_search import IndexSearch
+from app.hub.readers.index_search import DRAWERS_PER_CALL, IndexSearch
 from app.hub.readers.interface import (
     Best,
     MayServe,
@@ -24,7 +24,6 @@ from app.matching.needle import Needle
 
 # Asked for beyond what is wanted, so that a withheld drawer rarely costs a second call.
 SPARE = 2
-DRAWERS_PER_CALL = 200
 ITEMS_PER_CALL = 250
 MANY_DRAWERS = 8
 MANY_LISTED = 50
