@@ -17,6 +17,7 @@ PROTOCOL = 3
 CLIENT_NAME = "mempalace-gateway"
 PROTOCOL_1_TOOL = "gateway_about"  # an extension of protocol 1 shows itself by listing this
 MAX_DRAWERS_PER_CALL = 500
+IDLE_CONNECTION_S = 15  # how long the gateway keeps a connection that the extension has left open
 FAILURE_CODE = -32050  # of a JSON-RPC error whose `data` is a `Fault`
 
 IndexState = Literal["ready", "building", "off"]

@@ -1,6 +1,6 @@
 """Keeps long work from stalling other callers, and ends it when its own caller has left.
 
-The hub gives each request a thread of its own, so a request's state is kept by thread.
+The hub gives each connection a thread of its own, so a request's state is kept by thread.
 """
 
 import math
@@ -87,7 +87,7 @@ def require_caller() -> None:
     """Raises CallerLeft if this request's caller has hung up."""
     request = _requests.get(threading.get_ident())
     if request and request.connection:
-        # The hub takes one request a connection and has read it, so only a hang-up can follow.
+        # The request has been read, and the next comes after our reply. So this is a hang-up.
         with selectors.DefaultSelector() as selector:
             selector.register(request.connection, selectors.EVENT_READ)
             if selector.select(timeout=0):

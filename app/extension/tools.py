@@ -16,6 +16,7 @@ from app.contract.tools import (
     Tool,
 )
 from app.extension import pace
+from app.extension.core import connections
 from app.extension.core.server import CoreServer, Dispatch, Message
 from app.extension.faults import Failure
 
@@ -36,7 +37,7 @@ class Toolbox:
         self._tools[tool.name] = tool, handler
 
     def answer(self, request: Any, pass_on: Dispatch) -> Any:
-        with pace.serving(self._core.connection):
+        with pace.serving(connections.current()):
             return self._answer(request, pass_on)
 
     def _answer(self, request: Any, pass_on: Dispatch) -> Any:
@@ -44,6 +45,7 @@ class Toolbox:
             case {"method": "tools/call", "params": {"name": str(name), **rest}} if (
                 name in self._tools
             ):
+                connections.keep_open()
                 outcome = self._call(name, rest.get("arguments") or {})
                 return {"jsonrpc": "2.0", "id": request.get("id"), **outcome}
             case {"method": "initialize", "params": {"clientInfo": {"name": client}}} if (

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import from_json, to_json
 
 from app import __version__
-from app.contract.tools import CLIENT_NAME
+from app.contract.tools import CLIENT_NAME, IDLE_CONNECTION_S
 from app.hub import failures
 from app.hub.budget import Budget
 from app.hub.tools import READ_TOOLS, CoreTool
@@ -141,7 +141,7 @@ class HubClient:
 
         if self._http is None:
             self._http = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
+                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_CONNECTION_S),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),  # none: each caller has a deadline of its own
                 auto_decompress=False,

@@ -1,11 +1,8 @@
 """The core's HTTP server, and every private name of it that the extension uses."""
 
 import os
-import socket
-import socketserver
 import sqlite3
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
@@ -15,6 +12,7 @@ from typing import Any, TypeVar
 
 from app.contract.places import holds_drawers
 from app.contract.tools import Fault
+from app.extension.core import connections
 from app.extension.faults import Failure
 from app.extension.writes import Writes
 
@@ -22,7 +20,6 @@ T = TypeVar("T")
 Message = dict[str, Any]
 Dispatch = Callable[[Any], Any]  # a JSON-RPC request in, its reply out
 
-ACCEPT_QUEUE = 128
 # Python lets a busy thread run for 5 ms at a time, and a short request would wait that long after
 # each of its reads.
 THREAD_TURN_S = 0.0005
@@ -30,7 +27,7 @@ _WRITING = ("write", "maintenance")  # as the core classifies its tools
 # What each part of the extension needs. A core that lacks one loses that part only.
 NEEDS = {
     "tools": (
-        *("_serve_http", "_HTTP_REQUEST_LOCK", "handle_request", "TOOLS"),
+        *("_build_http_server", "_HTTP_REQUEST_LOCK", "handle_request", "TOOLS"),
         *("_config", "_get_collection", "_selected_backend_name"),
     ),
     "search": ("mempalace.embedding:get_embedding_function",),
@@ -42,8 +39,6 @@ NEEDS = {
         "mempalace.backends.pgvector:_PgVectorConfig.dsn",
     ),
 }
-# Each request is answered in a thread of its own.
-_request = threading.local()
 
 
 def missing_name(names: tuple[str, ...]) -> str | None:
@@ -82,17 +77,15 @@ class CoreServer:
     def extend(self, prepare: Callable[[], Callable[[Any, Dispatch], Any]]) -> None:
         """`prepare` runs once the core holds the writer lock, and before it opens its port. What it
         returns then gets each request, before any lock is taken, with the way to pass it on."""
-        serve_http = self._server._serve_http
+        build = self._server._build_http_server
 
-        def extended(host: str, port: int) -> None:
+        def extended(host: str, port: int) -> Any:
             self._intercept(prepare())
-            # The default of 5 resets connections in a burst. This only lets more of them wait.
-            socketserver.TCPServer.request_queue_size = ACCEPT_QUEUE
-            _note_connections()
             sys.setswitchinterval(THREAD_TURN_S)
-            serve_http(host, port)
+            connections.adapt(server := build(host, port))
+            return server
 
-        self._server._serve_http = extended
+        self._server._build_http_server = extended
 
     @property
     def backend(self) -> str | None:
@@ -101,11 +94,6 @@ class CoreServer:
             return str(self._server._selected_backend_name())
         except Exception:  # opening the palace will give the cause
             return None
-
-    @property
-    def connection(self) -> socket.socket | None:
-        """The connection over which this thread's request came."""
-        return getattr(_request, "connection", None)
 
     @property
     def collection_name(self) -> str:
@@ -186,14 +174,3 @@ class CoreServer:
             dispatch = under_the_one_lock
             server.handle_request = lambda request: answer(request, pass_on)
             server._HTTP_REQUEST_LOCK = nullcontext()
-
-
-def _note_connections() -> None:
-    """The core does not pass a request's connection on, and we need it to see a caller hang up."""
-    setup = socketserver.StreamRequestHandler.setup
-
-    def noting(handler: socketserver.StreamRequestHandler) -> None:
-        setup(handler)
-        _request.connection = handler.connection
-
-    socketserver.StreamRequestHandler.setup = noting  # type: ignore[method-assign,assignment]
