@@ -4,6 +4,7 @@ import copy
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from inspect import signature
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from app.contract.tools import NoVector
 from app.extension.faults import Failure
 from app.extension.storage.rows import Row, Storage
+from app.extension.workers import Workers
 
 Vector = NDArray[np.float32]
 
@@ -38,7 +40,7 @@ class QueryEmbedder:
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._threads = threading.Semaphore(MAX_WAITING)
+        self._workers = Workers(MAX_WAITING)
         self._checking = threading.Lock()
         self._checked: tuple[object, object] | None = None  # the embedder and the palace
         self._canary: Vector | None = None
@@ -47,26 +49,21 @@ class QueryEmbedder:
     def start(self, query: str, palace: object) -> Callable[[float], Vector | NoVector]:
         """Embeds in the background. The function that this returns waits so many seconds for the
         vector. When `palace` changes, as after a restore, the embedder is checked again."""
-        outcome: list[Vector | NoVector] = [NoVector.EMBEDDER_UNAVAILABLE]
-        done = threading.Event()
 
-        def work() -> None:
+        def embed() -> Vector | NoVector:
             try:
-                outcome.append(self._embed(query, palace))
+                return self._embed(query, palace)
             except Exception:
                 log.exception("mempalace-gateway: the embedder failed")
-            finally:
-                self._threads.release()
-                done.set()
+                return NoVector.EMBEDDER_UNAVAILABLE
 
         def wait(seconds: float) -> Vector | NoVector:
-            done.wait(seconds)
-            return outcome[-1]
+            with suppress(TimeoutError):
+                if outcome:
+                    return outcome.result(seconds)
+            return NoVector.EMBEDDER_UNAVAILABLE
 
-        if self._threads.acquire(blocking=False):
-            threading.Thread(target=work, daemon=True).start()
-        else:
-            done.set()
+        outcome = self._workers.start(embed)
         return wait
 
     def _embed(self, query: str, palace: object) -> Vector | NoVector:
