@@ -28,8 +28,10 @@ def stored_time(metadata: Mapping[str, Any], clock: Clock, zone: Zone) -> dateti
                 moment = datetime.fromisoformat(stamp)
             except ValueError:
                 continue
+            if moment.tzinfo is None:
+                return moment
             with suppress(ValueError, OverflowError):  # the first and last years cannot be moved
-                moment = moment.astimezone(zone) if moment.tzinfo else moment
+                moment = moment.astimezone(zone)
             return moment.replace(tzinfo=None)
     return None
 

@@ -21,8 +21,9 @@ def test_it_keeps_the_nearest_rows_even_where_all_vectors_lean_one_way(dimension
     index = VectorIndex()
     for slots in np.array_split(np.arange(ROWS), 8):
         index.put(slots, stored[slots])
-    in_scope = np.flatnonzero(chance.random(ROWS) < 0.9)
+    in_scope = np.flatnonzero(among := chance.random(ROWS) < 0.9)
     for query in lean + topics[:10] + normal(10):
-        kept = index.roughly_nearest(query, in_scope, SHORTLIST_BY_MEANING)
-        assert len(kept) < 2 * SHORTLIST_BY_MEANING
-        assert np.isin(index.cosines(query, in_scope).argsort()[-10:], kept).all()
+        kept = index.roughly_nearest(query, among, in_scope, SHORTLIST_BY_MEANING)
+        assert kept.sum() < 2 * SHORTLIST_BY_MEANING
+        assert not kept[~among].any()
+        assert kept[in_scope[index.cosines(query, in_scope).argsort()[-10:]]].all()

@@ -89,6 +89,8 @@ class Catalog:
     authors: Codes[tuple[str, str]]  # `added_by`, and a diary's `agent`
     files: Codes[tuple[str, str]]  # wing and path; 0 is no file
     files_by_name: Mapping[str, list[int]]
+    # By file code. The core's note that it has mined a file counts as a row.
+    rows_in_file: NDArray[np.int32]
     shortest_chunk: int  # in characters, of those that another chunk follows
     file_order: dict[int, dict[int, int]] = field(default_factory=dict)  # see `places_in_file`
 
@@ -105,13 +107,8 @@ class Catalog:
     def slots_of(self, drawer_id: str) -> list[int]:
         return list(chain_from(self.slots.get(drawer_id), self["next"]))
 
-    @cached_property
-    def rows_in_file(self) -> NDArray[np.intp]:
-        """By file code. The core's note that it has mined a file counts as a row."""
-        return np.bincount(self["file"][self["stored"]])
-
     def has_file(self, file: int) -> bool:
-        return file < len(self.rows_in_file) and self.rows_in_file[file] > 0
+        return file < len(self.rows_in_file) and self.rows_in_file.item(file) > 0
 
     @cached_property
     def replays(self) -> Counter[int]:

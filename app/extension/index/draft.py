@@ -54,6 +54,7 @@ class CatalogDraft:
         self._authors: Codes[tuple[str, str]] = Codes()
         self._files: Codes[tuple[str, str]] = Codes(("", ""))
         self._files_by_name: dict[str, list[int]] = {}
+        self._rows_in_file = np.zeros(0, np.int32)
         self._shortest_chunk = 2**31
         self._free: list[int] = []
         self._retired: list[int] = []  # since the last catalog was published
@@ -85,6 +86,7 @@ class CatalogDraft:
             self._authors,
             self._files,
             self._files_by_name,
+            self._rows_in_file,
             self._shortest_chunk,
         )
         self._retired = []
@@ -121,6 +123,7 @@ class CatalogDraft:
         for name in FLAG_COLUMNS:
             self._columns[name][slots] = False
         self._retired += slots
+        self._count_in_files(slots, -1)
 
     def add(self, drawers: Collection[Drawer]) -> tuple[NDArray[np.intp], list[Row]]:
         """Stores or replaces drawers. Returns the slots and rows of theirs that are served."""
@@ -151,7 +154,16 @@ class CatalogDraft:
         places = np.array(slots, np.intp)
         for column, new_values in zip(self._columns.values(), table.T, strict=True):
             column[places] = new_values
+        self._count_in_files(slots, 1)
         return places[self._columns["served"][places]], served_rows
+
+    def _count_in_files(self, slots: list[int], change: int) -> None:
+        """Into a new array, since catalogs share the old one."""
+        if slots:
+            counts = np.zeros(len(self._files.values), np.int32)
+            counts[: len(self._rows_in_file)] = self._rows_in_file
+            np.add.at(counts, self._columns["file"][slots], change)
+            self._rows_in_file = counts
 
     def _slot(self, wanted: str) -> int:
         return SlotsById(self._settled, self._recent).get(wanted)

@@ -1,5 +1,7 @@
 """A drawer's place in the file or conversation that it was mined from."""
 
+from itertools import count
+
 import numpy as np
 
 from app.contract.census import short_paths
@@ -12,11 +14,14 @@ def places_in_file(catalog: Catalog, file: int) -> dict[int, int]:
     """The first slot of each of the file's drawers, in order, with its place from 1."""
     if file not in catalog.file_order:
         slots = np.flatnonzero((catalog["file"] == file) & catalog["is_first"])
+        slots = slots[catalog["part"][slots].argsort()]
+        ordered, parts = slots.tolist(), catalog["part"][slots]
         # Notes and single messages have no part number, so their times decide.
-        keys = [catalog[name][slots].tolist() for name in ("part", "authored", "filed")]
-        ids = [catalog.drawer_ids[slot] for slot in slots]
-        ordered = sorted(zip(*keys, ids, slots.tolist(), strict=True))
-        catalog.file_order[file] = {key[-1]: place for place, key in enumerate(ordered, 1)}
+        if (parts[1:] == parts[:-1]).any():
+            keys = [catalog[name][slots].tolist() for name in ("part", "authored", "filed")]
+            ids = map(catalog.drawer_ids.__getitem__, ordered)
+            ordered = [key[-1] for key in sorted(zip(*keys, ids, ordered, strict=True))]
+        catalog.file_order[file] = dict(zip(ordered, count(1)))
     return catalog.file_order[file]
 
 

@@ -14,11 +14,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from app.extension.index.words import KnownWords, WordIndex
+from app.extension.index.words import MERGED_POSTINGS, KnownWords, WordIndex
 from app.extension.storage.rows import Row
 
 PIPE_BYTES = 2**20  # holds a page of rows, so that the hub need not wait for the helper
-PAGES_PER_STEP = 2
+PAGES_PER_STEP = 4
+# A search visits every segment, and in the helper a long merge holds no one up.
+HELPERS_MERGED_POSTINGS = 4 * MERGED_POSTINGS
 
 
 class FirstWords:
@@ -66,10 +68,11 @@ def _pages() -> Iterator[tuple[NDArray[np.intp], list[tuple[str, object]]]]:
 def _help() -> None:
     """Takes rows until its input ends, and then answers with the index."""
     index, known_words = WordIndex(), KnownWords()
-    pages = _pages()
+    index.merged_postings, pages = HELPERS_MERGED_POSTINGS, _pages()
     while several := list(islice(pages, PAGES_PER_STEP)):
         rows = [Row("", text, {"source_file": path}) for _, page in several for text, path in page]
         index.put(np.concatenate([slots for slots, _ in several]), rows, known_words)
+    index.merged_postings = MERGED_POSTINGS
     pickle.dump(index, sys.stdout.buffer)
 
 

@@ -49,12 +49,14 @@ def best_by_words(words: WordScores) -> Slots:
     return best(by_words, SHORTLIST_BY_WORDS, least=1e-6)
 
 
-def shortlist(index: VectorIndex, by_words: Slots, vector: Floats | None, slots: Slots) -> Slots:
+def shortlist(
+    index: VectorIndex, by_words: Slots, vector: Floats | None, among: Mask, slots: Slots
+) -> Slots:
     """Of many rows, only those that are roughly near in meaning or good by their words."""
     if vector is None or len(slots) < SHORTLIST_FROM_ROWS:
         return slots
-    kept = np.zeros(slots[-1] + 1, np.bool_)
-    kept[slots[index.roughly_nearest(vector, slots, SHORTLIST_BY_MEANING)]] = kept[by_words] = True
+    kept = index.roughly_nearest(vector, among, slots, SHORTLIST_BY_MEANING)
+    kept[by_words] = True
     return np.flatnonzero(kept)
 
 
@@ -97,7 +99,7 @@ def rank(
         relevance += DATE_BONUS * words.dated.take(slots)
     held = words.held.take(slots)
     coverage = held / max(words.query_weight, 1e-6) * _strength(held, words.query_weight)
-    near = np.nan_to_num(nearness(similarity, by_chance))
+    near = np.where(np.isnan(similarity), 0, nearness(similarity, by_chance))
     is_good = (near + coverage >= GOOD_MATCH) | (near >= GOOD_NEARNESS)
     return Scores(slots, relevance, similarity, is_good)
 

@@ -1,11 +1,13 @@
 """The rows' vectors, at one byte for each dimension, and their cosines with a query."""
 
 import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
+
+from app.extension.index.selection import Mask, Slots
 
 # Storage grows by a block at a time, so growing copies no vectors. NumPy asks for huge pages for
 # a block of over 4 MB, which makes a scan a tenth faster.
@@ -15,7 +17,6 @@ SKETCH_BITS = 512  # more would cost time and memory, and hardly change the shor
 SAMPLE_STEP = 16  # affects speed only
 
 Floats = NDArray[np.float32]
-Slots = NDArray[np.intp]
 
 
 class _Sketches(NamedTuple):
@@ -24,21 +25,23 @@ class _Sketches(NamedTuple):
     Rows that are near in meaning share most bits, and comparing bits reads an eighth as much.
     """
 
-    centre: Floats
+    centre: Floats  # that mean
     bits: NDArray[np.uint64]  # by word of 64 bits, and then by slot, which is quickest to scan
 
-    def of(self, codes: NDArray[np.int8], inverse_norms: Floats) -> NDArray[np.uint64]:
-        unit = codes[:, :SKETCH_BITS] * inverse_norms[:, np.newaxis]
-        is_above = np.pad(unit > self.centre[:SKETCH_BITS], ((0, 0), (0, -unit.shape[1] % 64)))
+    def of(self, vectors: NDArray[Any], inverse_norms: Floats) -> NDArray[np.uint64]:
+        unit = vectors[:, : len(self.centre)] * inverse_norms[:, np.newaxis]
+        is_above = np.zeros((len(unit), 64 * len(self.bits)), np.bool_)
+        np.greater(unit, self.centre, out=is_above[:, : len(self.centre)])
         return np.packbits(is_above, axis=1).view(np.uint64).T
 
-    def distances(self, query: Floats, slots: Slots) -> NDArray[np.uint16]:
-        """How many bits of each of these rows differ from the query's."""
-        span, own = self.bits[:, slots[0] : slots[-1] + 1], self.of(*_quantize(query[np.newaxis]))
-        differing = np.zeros(span.shape[1], np.uint16)
-        for words, word in zip(span, own, strict=True):
+    def distances(self, query: Floats, span: slice) -> NDArray[np.uint16]:
+        """How many bits of each of these slots differ from the query's."""
+        inverse_norm = np.full(1, 1 / (np.linalg.norm(query) or 1), np.float32)
+        own = self.of(query[np.newaxis], inverse_norm)
+        differing = np.zeros(span.stop - span.start, np.uint16)
+        for words, word in zip(self.bits[:, span], own, strict=True):
             differing += np.bitwise_count(words ^ word)
-        return differing if len(slots) == len(differing) else differing.take(slots - slots[0])
+        return differing
 
 
 class VectorIndex:
@@ -68,7 +71,7 @@ class VectorIndex:
             self._grow(vectors.shape[1])
         codes, inverse_norms = _quantize(vectors)
         block_numbers, rows = np.divmod(slots, BLOCK_ROWS)
-        for number in np.unique(block_numbers):
+        for number in set(block_numbers.tolist()):
             in_block = block_numbers == number
             self._blocks[number][rows[in_block]] = codes[in_block]
         if self._sketches:
@@ -80,13 +83,13 @@ class VectorIndex:
     def drop(self, slots: Slots) -> None:
         self._inverse_norms[slots[slots < len(self._inverse_norms)]] = np.nan
 
-    def has(self, slots: Slots) -> NDArray[np.bool_]:
+    def has(self, slots: Slots) -> Mask:
         if not self._blocks:
             return np.zeros(len(slots), np.bool_)
         is_number = ~np.isnan(self._inverse_norms.take(slots, mode="clip"))
         return is_number & (slots < len(self._inverse_norms))
 
-    def lacks_any(self, among: NDArray[np.bool_]) -> bool:
+    def lacks_any(self, among: Mask) -> bool:
         """`among` says for each slot whether it counts. This is quicker than `has` for many."""
         norms = self._inverse_norms[: len(among)]
         return bool((np.isnan(norms) & among[: len(norms)]).any() or among[len(norms) :].any())
@@ -116,16 +119,16 @@ class VectorIndex:
         cosines[stored] *= self._inverse_norms.take(slots[stored]) * query_inverse_norm
         return cosines.clip(-1, 1, out=cosines)
 
-    def roughly_nearest(self, vector: Floats, slots: Slots, count: int) -> Slots:
-        """The positions in `slots`, which must ascend, of about `count` rows that are near."""
-        if not self._sketches or len(vector) != self.dimensions:
-            return np.arange(len(slots))
+    def roughly_nearest(self, vector: Floats, among: Mask, slots: Slots, count: int) -> Mask:
+        """About `count` rows that are near. `among` and `slots` both give the rows in scope."""
         stored = slots[: slots.searchsorted(len(self._inverse_norms))]
-        if len(stored) <= count:
-            return np.arange(len(slots))
-        distances = self._sketches.distances(vector, stored)
-        rank = count // SAMPLE_STEP
-        return np.flatnonzero(distances <= np.partition(distances[::SAMPLE_STEP], rank)[rank])
+        if not self._sketches or len(vector) != self.dimensions or len(stored) <= count:
+            return among.copy()
+        span, rank = slice(stored[0], stored[-1] + 1), count // SAMPLE_STEP
+        distances, near = self._sketches.distances(vector, span), np.zeros_like(among)
+        farthest = np.partition(distances[stored[::SAMPLE_STEP] - span.start], rank)[rank]
+        near[span] = (distances <= farthest) & among[span]
+        return near
 
     def _grow(self, dimensions: int) -> None:
         self._blocks = [*self._blocks, np.zeros((BLOCK_ROWS, dimensions), np.int8)]
@@ -137,8 +140,8 @@ class VectorIndex:
     def _sketch_all(self) -> None:
         slots = np.flatnonzero(~np.isnan(self._inverse_norms))
         if len(slots) >= ROWS_FOR_CENTRE:
-            centre = self.take(slots[:: len(slots) // ROWS_FOR_CENTRE]).mean(axis=0)
-            sketches = _Sketches(centre, np.zeros(0, np.uint64))
+            centre = self.take(slots[:: len(slots) // ROWS_FOR_CENTRE]).mean(axis=0)[:SKETCH_BITS]
+            sketches = _Sketches(centre, np.zeros((-(-len(centre) // 64), 0), np.uint64))
             norms = np.split(self._inverse_norms, len(self._blocks))
             bits = np.ascontiguousarray(np.hstack(list(map(sketches.of, self._blocks, norms))))
             self._sketches = sketches._replace(bits=bits)

@@ -61,17 +61,28 @@ class WordScores(NamedTuple):
     has_identifier: bool  # the query has something like `parse_header`, `E1234` or a path
 
 
+class _Found(dict[int, Matches]):
+    """The rows in scope that hold each term. Many terms at once cost little more than one."""
+
+    def __init__(self, index: WordIndex, among: Mask) -> None:
+        self.index, self.among = index, among
+
+    def look_up(self, terms: Iterable[int]) -> None:
+        if missing := [term for term in terms if term not in self]:
+            self.update(zip(missing, self.index.find(missing, self.among), strict=True))
+
+
 def match_words(index: WordIndex, wording: Wording, among: Mask) -> WordScores:
     analyzer, rows = Analyzer(), int(np.count_nonzero(among))
     tokens = _telling(split_tokens(wording.question))
     shares = _shares(analyzer, tokens)
-    found = dict(zip(shares, index.find(list(shares), among), strict=True))
+    found = _Found(index, among)
+    found.look_up([*shares, *(term ^ NAME_MARK for term in shares)])
     date_terms = _shares(analyzer, _telling(split_tokens(wording.date_words)))
-    doubtful = _respell(index, analyzer, tokens, shares, found, among, date_terms)
-    named = _named(index, {term: shares[term] for term in shares if len(found[term].slots)}, among)
+    doubtful = _respell(analyzer, tokens, shares, found, date_terms)
+    named = _named(found, {term: shares[term] for term in shares if len(found[term].slots)})
     shares = _preamble_shares(analyzer, wording, shares) | shares
-    missing = [term for term in shares if term not in found]
-    found.update(zip(missing, index.find(missing, among), strict=True))
+    found.look_up(shares)
 
     lengths = index.lengths[: len(among)]
     average_length = max(float((lengths * among[: len(lengths)]).sum()) / max(rows, 1), 1)
@@ -133,12 +144,10 @@ def _preamble_shares(
 
 
 def _respell(
-    index: WordIndex,
     analyzer: Analyzer,
     tokens: list[str],
     shares: dict[int, float],
-    found: dict[int, Matches],
-    among: Mask,
+    found: _Found,
     date_terms: dict[int, float],
 ) -> set[int]:
     """Replaces, in `shares` and `found`, each word that no row holds with the commonest word that
@@ -147,32 +156,33 @@ def _respell(
     for word in (word for token in tokens if not _is_identifier(token) for word in words_of(token)):
         if word.isalpha() and len(word) + word.istitle() in RESPELT_LETTERS:
             terms = [term for term, _ in analyzer.terms(word)]
-            if terms[0] in found and not len(found[terms[0]].slots) and terms[0] not in date_terms:
+            if terms[0] in shares and not len(found[terms[0]].slots) and terms[0] not in date_terms:
                 unknown[word] = terms
     doubtful: set[int] = set()
     for word in sorted(unknown, key=str.istitle, reverse=True)[:MAX_RESPELT_WORDS]:
         edits = [edit for edit in one_edit_away(word) if edit not in FUNCTION_WORDS]
-        holders = [len(one.slots) for one in index.find(analyzer.stems(edits), among)]
+        holders = [len(one.slots) for one in found.index.find(analyzer.stems(edits), found.among)]
         if any(holders):
             for term in unknown[word]:
                 shares.pop(term, None)
             terms_meant = dict(analyzer.terms(edits[holders.index(max(holders))]))
             shares.update(terms_meant)
-            found.update(zip(terms_meant, index.find(list(terms_meant), among), strict=True))
+            found.look_up(terms_meant)
             doubtful.update(() if word.istitle() else terms_meant)
     return doubtful
 
 
-def _named(index: WordIndex, shares: dict[int, float], among: Mask) -> Floats | None:
+def _named(found: _Found, shares: dict[int, float]) -> Floats | None:
     """None if no file's name has a word of the query."""
-    in_names = list(index.find([term ^ NAME_MARK for term in shares], among))
+    found.look_up(marked := [term ^ NAME_MARK for term in shares])
+    in_names = [found[term] for term in marked]
     if not any(len(one.slots) for one in in_names):
         return None
     slots, row_of = np.unique(np.concatenate([one.slots for one in in_names]), return_inverse=True)
     of_name = np.bincount(row_of, 1 / np.concatenate([one.counts for one in in_names]))
     each_share = np.repeat(list(shares.values()), [len(one.slots) for one in in_names])
     of_query = np.bincount(row_of, each_share) / sum(shares.values())
-    named = np.zeros(len(among), np.float32)
+    named = np.zeros(len(found.among), np.float32)
     # Part of a name is enough to mean a file. But a query that says much else is about more.
     named[slots] = of_name**0.5 * of_query**1.5
     return named

@@ -113,6 +113,7 @@ class WordIndex:
     """The writer changes only slots that no reader uses, so `frozen` can share the arrays."""
 
     def __init__(self) -> None:
+        self.merged_postings = MERGED_POSTINGS
         self._segments: dict[int, Segment] = {}
         self._last_id = 0
         self._segment_ids = np.zeros(0, np.int64)  # by slot; 0 for an empty slot
@@ -195,7 +196,7 @@ class WordIndex:
         for (small_id, small), (large_id, large) in itertools.pairwise(by_size):
             if (
                 len(large.rows) <= 2 * len(small.rows)
-                and len(small.rows) + len(large.rows) <= MERGED_POSTINGS
+                and len(small.rows) + len(large.rows) <= self.merged_postings
                 and small.live_rows + large.live_rows <= SEGMENT_ROWS
             ):
                 return small_id, large_id

@@ -63,7 +63,7 @@ class Search:
         if isinstance(vector, NoVector):
             ranking.no_vector, vector = vector, None
         by_chance = background(typical, vector)
-        few = shortlist(index.vectors, by_words, vector, slots)
+        few = shortlist(index.vectors, by_words, vector, among, slots)
         # Thousands of copies of one text can fill the shortlist. Then every row is ranked.
         pools = [slots] if few is slots else [few, slots]
         best = _best_of_each_text(index, asked, among, pools, words, vector, by_chance)
@@ -105,7 +105,14 @@ class Search:
             return catalog.drawer_ids[lineup.copies(match)[0]]
 
         chosen = {served_id(*one): one for one in best[: asked.limit]}
-        loaded, taken = self.drawers.load(catalog, list(chosen), asked.scope)
+        later = {
+            drawer_id: served_id(lineup, answer)
+            for drawer_id, (lineup, match) in chosen.items()
+            if (answer := lineup.later(match))
+        }
+        further = sorted(set(later.values()) - set(chosen))
+        loaded, taken = self.drawers.load(catalog, [*chosen, *further], asked.scope)
+        taken = min(taken, len(chosen))
         ranking.more = len(best) > taken
         for drawer_id, (lineup, match) in islice(chosen.items(), taken):
             if (drawer := loaded.get(drawer_id)) is None:
@@ -115,10 +122,9 @@ class Search:
             ranking.hits.append(Hit(drawer=drawer, distance=_distance(match), focus=focus))
             if match.is_good:
                 ranking.good.append(drawer_id)
-            if later := lineup.later(match):
-                ranking.later[drawer_id] = served_id(lineup, later)
-        if further := sorted(set(ranking.later.values()) - set(loaded)):
-            ranking.further = list(self.drawers.load(catalog, further, asked.scope)[0].values())
+            if drawer_id in later:
+                ranking.later[drawer_id] = later[drawer_id]
+        ranking.further = [loaded[drawer_id] for drawer_id in further if drawer_id in loaded]
 
 
 def _read_dates(
