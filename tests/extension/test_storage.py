@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -97,3 +98,21 @@ def test_only_a_change_to_a_column_that_we_read_turns_the_tables_down(database, 
     assert SqlFile(tmp_path / "chroma.sqlite3").has_columns(chroma.COLUMNS)
     database.execute("ALTER TABLE embeddings_queue RENAME COLUMN vector TO renamed")
     assert not SqlFile(tmp_path / "chroma.sqlite3").has_columns(chroma.COLUMNS)
+
+
+@pytest.mark.parametrize("second_has", ["the same tables", "them in another order"])
+def test_a_copy_over_the_file_is_seen_though_it_was_written_as_often(tmp_path, second_has):
+    def make(name, tables):
+        with closing(sqlite3.connect(tmp_path / name)) as made:
+            for table in tables:
+                made.execute(f"CREATE TABLE {table} AS SELECT '{name} {table}' AS text")
+        return tmp_path / name
+
+    first = make("first", "ab")
+    second = make("other", "ab" if second_has == "the same tables" else "ba")
+    assert first.read_bytes()[:100] == second.read_bytes()[:100]  # SQLite's counters are in here
+    file = SqlFile(first)
+    assert file.read("SELECT text FROM a") == [("first a",)]
+    time.sleep(0.02)  # a file's time moves in ticks
+    shutil.copyfile(second, first)
+    assert file.read("SELECT text FROM a") == [("other a",)]

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 
@@ -22,6 +22,8 @@ DRAWERS_PER_STEP = 250
 # Up to this many reads of storage, the whole index is built in about the time of one core search.
 SMALL_PALACE_PAGES = 3
 RETRY_AFTER_S = 300
+
+OnWritten = Callable[[Collection[Drawer]], None]
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,11 @@ class Contents:
     def is_due_for_retry(self) -> bool:
         return self._off is NoIndex.FAILED and time.monotonic() > self._retry_at
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether only a write can give it something to do."""
+        return not (self._filling or self._lacking_vectors or self.is_due_for_retry)
+
     def snapshot(self) -> Snapshot:
         catalog, freed = self._draft.publish()
         self._words.drop(freed)
@@ -80,14 +87,14 @@ class Contents:
         finally:
             first_words.abandon()
 
-    def catch_up(self) -> bool:
+    def catch_up(self, version: Hashable, on_written: OnWritten) -> bool:
         """Takes in what has been written. False if this no longer describes the palace."""
-        if (changes := self._storage.changes(self._position)) is None:
+        if (changes := self._storage.changes(self._position, version)) is None:
             return False
-        self._reload(changes.row_ids)
+        self._reload(changes.row_ids, on_written)
         if changes.checksum and changes.checksum != self._draft.checksum():
             ours, theirs = self._draft.stamps(), self._storage.stamps()
-            self._reload({row_id for row_id, _ in ours.items() ^ theirs.items()})
+            self._reload({row_id for row_id, _ in ours.items() ^ theirs.items()}, on_written)
         self._position = changes.position
         return True
 
@@ -104,7 +111,7 @@ class Contents:
                 self._filling = None
                 memory.end_loading()
 
-    def _reload(self, row_ids: Collection[str]) -> None:
+    def _reload(self, row_ids: Collection[str], on_written: OnWritten) -> None:
         draft = self._draft
         for batch in batches(sorted(row_ids), DRAWERS_PER_STEP):
             rows = self._storage.rows(batch)
@@ -115,6 +122,7 @@ class Contents:
             drawers |= self._storage.drawers(list(chunked)) if chunked else {}
             draft.remove(ids - drawers.keys())
             slots, served = draft.add(drawers.values())
+            on_written(drawers.values())
             if not self._off:
                 self._lacking_vectors.update(row.id for row in served)
                 with self._or_turn_off():

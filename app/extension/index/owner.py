@@ -10,7 +10,7 @@ from app.contract.tools import Fault
 from app.extension import pace
 from app.extension.faults import Failure
 from app.extension.index.catalog import Catalog
-from app.extension.index.contents import Contents
+from app.extension.index.contents import Contents, OnWritten
 from app.extension.index.snapshot import Loading, Snapshot
 from app.extension.storage.rows import Storage
 from app.extension.writes import Writes
@@ -38,6 +38,7 @@ class Index:
 
     def __init__(self, storage: Storage, writes: Writes, memory_limit_bytes: int) -> None:
         self.loads = 0  # rises when another palace takes this one's place
+        self.on_written: OnWritten = lambda _: None
         self._storage = storage
         self._writes = writes
         self._memory_limit_bytes = memory_limit_bytes
@@ -68,17 +69,24 @@ class Index:
 
     def current(self) -> Snapshot:
         """A snapshot that has every finished write."""
-        published = self._published
-        if self._is_loading_for_long() or self._is_current(published):
-            return published.snapshot
-        wanted = self._ask_for_round()
-        with self._rounds:
-            while self._rounds_done < wanted and not self._is_loading_for_long():
-                if not self._rounds.wait(CHECK_CALLER_EVERY_S):
-                    pace.require_caller()
-            if self._failure and self._rounds_done >= wanted:
-                raise Failure(self._failure.fault)
+        if self._is_loading_for_long():
             return self.latest
+        finished, has_failed = self._writes.finished, self._failure is not None
+        # A write that is still running is not waited for. The writer follows it in the background.
+        version = None if self.is_being_written or has_failed else self._storage.version()
+
+        def is_current() -> bool:
+            published = self._published
+            is_same = version is None or published.version == version
+            return not self._failure and is_same and published.writes_finished >= finished
+
+        if not is_current():
+            self._wait_for_round(self._rounds_asked)  # the end of a write has asked for one
+        if has_failed or not is_current():
+            self._wait_for_round(wanted := self._ask_for_round())
+            if (failure := self._failure) and self._rounds_done >= wanted:
+                raise Failure(failure.fault)
+        return self.latest
 
     def catalog(self) -> Catalog:
         if isinstance(snapshot := self.current(), Loading):
@@ -94,11 +102,11 @@ class Index:
     def _is_loading_for_long(self) -> bool:
         return isinstance(snapshot := self.latest, Loading) and snapshot.takes_long
 
-    def _is_current(self, published: _Published) -> bool:
-        if self._failure or published.writes_finished != self._writes.finished:
-            return False
-        # A write that is still running is not waited for. The writer follows it in the background.
-        return self.is_being_written or published.version == self._storage.version()
+    def _wait_for_round(self, number: int) -> None:
+        with self._rounds:
+            while self._rounds_done < number and not self._is_loading_for_long():
+                if not self._rounds.wait(CHECK_CALLER_EVERY_S):
+                    pace.require_caller()
 
     def _ask_for_round(self) -> int:
         with self._rounds:
@@ -145,7 +153,14 @@ class Index:
     def _round(self) -> None:
         writes_finished, version = self._writes.finished, self._storage.version()
         contents, has_changed = self._contents, version != self._published.version
-        if not contents or contents.is_due_for_retry or (has_changed and not contents.catch_up()):
+        if contents and not has_changed and contents.is_settled:
+            self._published = self._published._replace(writes_finished=writes_finished)
+            return
+        if (
+            not contents
+            or contents.is_due_for_retry
+            or (has_changed and not contents.catch_up(version, self.on_written))
+        ):
             self.loads += contents is not None
             self._contents, self._published = None, _Published(Loading())
             del contents  # so that the old index and the new are never both in memory

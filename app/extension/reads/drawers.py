@@ -44,6 +44,7 @@ class Drawers:
 
     def __post_init__(self) -> None:
         self.servable = Servable(self.storage)
+        self.index.on_written = self.servable.examine
 
     def counts(self, asked: drawer_tools.Counting) -> drawer_tools.Counts:
         return drawer_tools.Counts(taxonomy=taxonomy(self.index.catalog(), asked.access))

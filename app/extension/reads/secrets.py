@@ -1,6 +1,7 @@
 """Which drawers no figure may include, because the gateway would withhold them."""
 
-from functools import lru_cache
+from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from app.contract.records import fingerprint_of, sha256_of
 from app.contract.secrecy import Secrecy, Trace
 from app.extension import pace
 from app.extension.index.catalog import Catalog
-from app.extension.index.selection import Mask
+from app.extension.index.selection import Mask, Slots
 from app.extension.storage.pieces import Pieces
-from app.extension.storage.rows import TEXTS_PER_READ, Storage, batches
+from app.extension.storage.rows import TEXTS_PER_READ, Drawer, Storage, batches
 from app.matching.needle import Needle
 
 GATEWAYS_REMEMBERED = 8
@@ -18,7 +19,13 @@ GATEWAYS_REMEMBERED = 8
 
 class Servable:
     def __init__(self, storage: Storage) -> None:
-        self._finder = lru_cache(GATEWAYS_REMEMBERED)(lambda traces: _Finder(storage, traces))
+        self._finders: dict[tuple[Trace, ...], _Finder] = {}
+        self._storage = storage
+
+    def examine(self, written: Collection[Drawer]) -> None:
+        """Takes drawers that the index has just read, which spares the next search reading them."""
+        for finder in list(self._finders.values()):
+            finder.examine(written)
 
     def rows(self, catalog: Catalog, secrecy: Secrecy) -> Mask:
         if not secrecy.withholds:
@@ -29,6 +36,12 @@ class Servable:
                 mask &= catalog["fingerprint"] != fingerprint
         return mask
 
+    def _finder(self, traces: tuple[Trace, ...]) -> "_Finder":
+        if (finder := self._finders.get(traces)) is None:
+            others = list(self._finders.items())[1 - GATEWAYS_REMEMBERED :]
+            self._finders = dict([*others, (traces, finder := _Finder(self._storage, traces))])
+        return finder
+
 
 class _Finder:
     """Finds the texts that hold one gateway's own secrets. It looks at each drawer only once."""
@@ -37,29 +50,36 @@ class _Finder:
         self._storage = storage
         self._traces = traces
         self._holders: set[int] = set()
+        self._just_examined = deque[int](maxlen=TEXTS_PER_READ)  # fingerprints
         self._examined = np.zeros(0, np.int64)  # by slot, the fingerprint that was looked at
         self._served: Mask | None = None  # each catalog has its own, so this names the last one
+
+    def examine(self, drawers: Collection[Drawer]) -> None:
+        for text in (drawer.text for drawer in drawers):
+            fingerprint = fingerprint_of(sha256_of(text))
+            if any(trace.is_in(text) for trace in self._traces):
+                self._holders.add(fingerprint)
+            self._just_examined.append(fingerprint)
 
     def holders(self, catalog: Catalog) -> list[int]:
         """The fingerprints of those texts."""
         if catalog["served"] is self._served:
             return list(self._holders)
-        now = np.where(catalog["served"], catalog["fingerprint"], 0)
-        is_new = catalog["served"].copy()
-        before = self._examined[: len(now)]
-        is_new[: len(before)] &= before != now[: len(before)]
-        for ids in batches(self._suspects(catalog, is_new), TEXTS_PER_READ):
-            for drawer in self._storage.drawers(ids).values():
-                if any(trace.is_in(drawer.text) for trace in self._traces):
-                    self._holders.add(fingerprint_of(sha256_of(drawer.text)))
+        now, examined = catalog["fingerprint"], self._examined
+        if len(examined) < len(now):
+            examined = np.pad(examined, (0, len(now) * 5 // 4 - len(examined)))
+        new = np.flatnonzero((examined[: len(now)] != now) & catalog["served"])
+        for ids in batches(self._suspects(catalog, new), TEXTS_PER_READ):
+            self.examine(self._storage.drawers(ids).values())
             pace.goes_on()
-        self._examined, self._served = now, catalog["served"]
+        examined[new] = now[new]
+        self._examined, self._served = examined, catalog["served"]
         return list(self._holders)
 
-    def _suspects(self, catalog: Catalog, is_new: Mask) -> list[str]:
-        slots = np.flatnonzero(is_new)
+    def _suspects(self, catalog: Catalog, slots: Slots) -> list[str]:
         if len(slots) <= TEXTS_PER_READ:
-            return list({catalog.drawer_ids[slot] for slot in slots})
+            known, texts = set(self._just_examined), catalog["fingerprint"]
+            return list({catalog.drawer_ids[at] for at in slots if texts.item(at) not in known})
         suspects: set[str] = set()
         for trace in self._traces:
             pieces = Pieces.of(Needle(trace.ending, near=False), catalog.shortest_chunk)

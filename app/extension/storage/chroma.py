@@ -86,29 +86,28 @@ class ChromaStorage:
 
     version = position
 
-    def changes(self, since: Position) -> Changes | None:
+    def changes(self, since: Position, version: Position) -> Changes | None:
         """From Chroma's log of writes, which it cuts back whenever it saves its vectors."""
-        now = self.position()
-        if now.collection_id != since.collection_id or now.sequence < since.sequence:
+        if version.collection_id != since.collection_id or version.sequence < since.sequence:
             return None
         ((last_seen, written),) = self._read(
             f"""SELECT (SELECT {_ENTRY} FROM embeddings_queue WHERE seq_id = :old),
                 json_group_array(id) FROM embeddings_queue
             WHERE seq_id > :old AND seq_id <= :new AND topic LIKE '%' || :id""",
-            id=now.collection_id,
+            id=version.collection_id,
             old=since.sequence,
-            new=now.sequence,
+            new=version.sequence,
         )
         if last_seen and since.last_write:
             is_same_history = last_seen == since.last_write
-            return Changes(now, set(json.loads(written)), None) if is_same_history else None
+            return Changes(version, set(json.loads(written)), None) if is_same_history else None
         ((written, *checksum),) = self._read(
             f"""SELECT json_group_array(embedding_id) FILTER (WHERE {_STAMP} > :old),
                 count(*), coalesce(sum({_STAMP}), 0)
             FROM embeddings e WHERE +segment_id = ({_SEGMENT})""",
             old=since.sequence,
         )
-        return Changes(now, json.loads(written), Checksum(*checksum))
+        return Changes(version, json.loads(written), Checksum(*checksum))
 
     def stamps(self) -> dict[str, int]:
         sql = f"""SELECT embedding_id, {_STAMP} FROM embeddings e WHERE segment_id = ({_SEGMENT})
@@ -146,20 +145,20 @@ class ChromaStorage:
 
     def vectors(self, row_ids: Sequence[str]) -> Iterator[Vectors]:
         """A vector is in the log until Chroma has saved it, so the log is read first."""
-        ((collection_id, segment_id),) = self._read("""
-            SELECT c.id, s.id FROM segments s JOIN collections c ON c.id = s.collection
-            WHERE c.name = :collection AND s.scope = 'VECTOR'""")
         sql = """SELECT id, vector, seq_id FROM embeddings_queue
-            WHERE seq_id < :before AND topic LIKE '%' || :id AND encoding = 'FLOAT32'
+            WHERE seq_id < :before AND encoding = 'FLOAT32'
+                AND topic LIKE '%' || (SELECT id FROM collections WHERE name = :collection)
             ORDER BY seq_id DESC LIMIT :count"""
         wanted, before, count = set(row_ids), 2**63 - 1, min(len(row_ids), ROWS_PER_READ)
-        while wanted and (log := self._read(sql, id=collection_id, before=before, count=count)):
+        while wanted and (log := self._read(sql, before=before, count=count)):
             latest = {id_: vector for id_, vector, _ in reversed(log) if vector and id_ in wanted}
             if latest:
                 yield list(latest), np.stack([np.frombuffer(v, "<f4") for v in latest.values()])
             wanted.difference_update(latest)
             before, count = log[-1][-1], min(4 * count, ROWS_PER_READ)
-        if wanted:
+        sql = """SELECT s.id FROM segments s JOIN collections c ON c.id = s.collection
+            WHERE c.name = :collection AND s.scope = 'VECTOR'"""
+        for (segment_id,) in self._read(sql) if wanted else ():
             yield from saved_vectors(self._file.path.with_name(segment_id), wanted)
 
     def candidates(self, pieces: Pieces, numbers: Numbers) -> Iterator[tuple[list[Row], int]]:

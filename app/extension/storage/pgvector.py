@@ -72,7 +72,7 @@ class PgvectorStorage(TableStorage):
     def position(self) -> Position:
         return Position(*self.read(f"SELECT {_POSITION}", table=self._table)[0])
 
-    def changes(self, since: Position) -> Changes | None:
+    def changes(self, since: Position, version: Hashable) -> Changes | None:
         ((table, oldest_running, written, *checksum),) = self.read(
             f"""SELECT {_POSITION},
                 array_agg(id) FILTER (WHERE age(xmin) <= (SELECT age(:since::xid8::xid))),

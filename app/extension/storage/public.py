@@ -51,7 +51,7 @@ class PublicStorage:
     def position(self) -> None:
         return None
 
-    def changes(self, since: None) -> Changes:
+    def changes(self, since: None, version: Hashable) -> Changes:
         return Changes(None, (), _NEVER_EQUAL)
 
     def stamps(self) -> dict[str, int]:

@@ -84,8 +84,9 @@ class Storage(Protocol):
     def position(self) -> Any:
         """How far the palace has been written, in the form that `changes` takes."""
 
-    def changes(self, since: Any) -> Changes | None:
-        """None if another palace has taken its place, as after a repair or a restore."""
+    def changes(self, since: Any, version: Any) -> Changes | None:
+        """Up to `version` at least, which has just been read. None if another palace has taken
+        this one's place, as after a repair or a restore."""
 
     def stamps(self) -> dict[str, int]:
         """Every row's stamp, by id. This finds what `changes` has missed."""

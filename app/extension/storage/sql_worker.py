@@ -7,18 +7,49 @@ import pickle
 import sqlite3
 import sys
 import time
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 RETRY_EVERY_S = 0.001
 
 
-@lru_cache(maxsize=1)
-def connection_to(path: Path, _version: object) -> sqlite3.Connection:
-    """Opening costs more than most reads. An idle connection holds no lock."""
-    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)
-    connection.text_factory = lambda raw: raw.decode(errors="replace")
-    return connection
+class Reader:
+    """Keeps one connection, since opening costs more than most reads. Idle, it holds no lock."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
+        self._inode = self._changed_at = 0
+        self._layout: object = None
+
+    def connection(self) -> sqlite3.Connection:
+        stat = self._path.stat()
+        if self._connection is None or (
+            (stat.st_ino, stat.st_ctime_ns) != (self._inode, self._changed_at)
+            and not (stat.st_ino == self._inode and self._refreshes(self._connection))
+        ):
+            self._connection = None  # closed first: closing would drop the new one's locks
+            connection = sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=0)
+            connection.text_factory = lambda raw: raw.decode(errors="replace")
+            self._connection, self._layout = connection, _layout_of(connection)
+        self._inode, self._changed_at = stat.st_ino, stat.st_ctime_ns
+        return self._connection
+
+    def _refreshes(self, connection: sqlite3.Connection) -> bool:
+        """A backup that was copied over the file can have the counters by which SQLite sees a
+        change. So cached pages are dropped, and the tables must still lie where they did."""
+        connection.execute("PRAGMA shrink_memory")
+        return self._layout is not None and self._layout == _layout_of(connection)
+
+
+def _layout_of(connection: sqlite3.Connection) -> object:
+    """None for a file with a write-ahead log, whose other files may be replaced as well."""
+    sql = "SELECT group_concat(name || rootpage) FROM sqlite_master"
+    is_logged = connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
+    return None if is_logged else connection.execute(sql).fetchall()
+
+
+reader_of = cache(Reader)
 
 
 def run(path: Path, timeout_s: float, sql: str, values: dict[str, object]) -> object:
@@ -26,10 +57,7 @@ def run(path: Path, timeout_s: float, sql: str, values: dict[str, object]) -> ob
     give_up_at = time.monotonic() + timeout_s
     while True:
         try:
-            # Opened again after any change, since a repair or a restore replaces the file.
-            stat = path.stat()
-            connection = connection_to(path, (stat.st_ino, stat.st_ctime_ns))
-            return connection.execute(sql, values).fetchall()
+            return reader_of(path).connection().execute(sql, values).fetchall()
         except (sqlite3.Error, OSError) as error:
             is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
             if not is_busy or time.monotonic() > give_up_at:

@@ -54,7 +54,7 @@ class SqliteExactStorage(TableStorage):
         ((last_write,),) = self.read("SELECT coalesce(max(updated_at), '') FROM drawers")
         return Position(self._created_at(), last_write)
 
-    def changes(self, since: Position) -> Changes | None:
+    def changes(self, since: Position, version: Hashable) -> Changes | None:
         if self._created_at() != since.created_at:
             return None
         ((written, last_write, *checksum),) = self.read(
