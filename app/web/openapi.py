@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.openapi.utils import get_openapi
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from pydantic.json_schema import models_json_schema
@@ -12,6 +12,7 @@ from app import __version__
 from app.models.errors import NotFound, Problem
 from app.models.provenance import NAME_RULE
 from app.models.schemas import Schema, allow_compact_results, arguments_schema
+from app.modes.catalog import MODES
 from app.modes.mode import Mode
 from app.web.guard import DOCS_ASSETS
 
@@ -63,7 +64,7 @@ _PAGE_POLICY = (
 _PACKAGED = ("swagger-ui.css", "swagger-ui-bundle.js")
 
 
-def describe_operation(mode: Mode, method: str) -> dict[str, Any]:
+def _describe_operation(mode: Mode, method: str) -> dict[str, Any]:
     """FastAPI's route options for one mode and method."""
     schema = arguments_schema(mode.request)
     schema["properties"]["format"] = _FORMAT
@@ -85,12 +86,17 @@ def describe_operation(mode: Mode, method: str) -> dict[str, Any]:
 
 
 def add_docs(app: FastAPI, root_path: str) -> None:
-    """Call last: it describes the routes that are there."""
+    # These routes only describe. Those that answer do without FastAPI's slower handling.
+    described = APIRouter()
+    for mode in MODES.values():
+        for method in mode.methods:
+            options = _describe_operation(mode, method)
+            described.add_api_route(f"/v1/{mode.name}", lambda: None, methods=[method], **options)
     document = get_openapi(
         title="mempalace-gateway",
         version=__version__,
         description=DESCRIPTION,
-        routes=app.routes,
+        routes=described.routes,
         servers=[{"url": root_path or "/"}],
     )
     _, problem = models_json_schema(

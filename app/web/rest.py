@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import FastAPI, Request, Response
+from starlette.routing import Route
 
 from app.models.errors import InvalidRequest, quote
 from app.modes.catalog import MODES
@@ -18,17 +19,15 @@ from app.modes.mode import Delivery, Mode
 from app.modes.pipeline import Pipeline
 from app.render import markdown
 from app.web.exchange import exchange_of
-from app.web.openapi import describe_operation
 
 MAX_PARAMETERS = 200
 
 
 def add_query_routes(app: FastAPI, pipeline: Pipeline) -> None:
     for mode in MODES.values():
-        endpoint = _endpoint(mode, pipeline)
-        for method in mode.methods:
-            description = describe_operation(mode, method)
-            app.add_api_route(f"/v1/{mode.name}", endpoint, methods=[method], **description)
+        route = Route(f"/v1/{mode.name}", _endpoint(mode, pipeline))
+        route.methods = set(mode.methods)  # as an argument, GET would bring HEAD with it
+        app.routes.append(route)
 
 
 def _endpoint(mode: Mode, pipeline: Pipeline) -> Callable[[Request], Awaitable[Response]]:
