@@ -25,6 +25,10 @@ class Filter(NamedTuple):
     unknown: tuple[str, str] | None = None  # if nothing passes: a notice's code, and its words
 
 
+def _is_room(wanted: str, room: str) -> bool:
+    return wanted == (room or NO_NAME)
+
+
 def _is_agent(wanted: str, by: Authors) -> bool:
     return _is_among(wanted, author_of(*by).agent, by[0] or by[1])
 
@@ -34,9 +38,7 @@ def _is_among(wanted: str, *names: str | None) -> bool:
 
 
 FILTERS = (
-    Filter(
-        "room", "Only this room (topic).", "room", lambda wanted, room: wanted == (room or NO_NAME)
-    ),
+    Filter("room", "Only this room (topic).", "room", _is_room),
     Filter(
         "source_file",
         "Only this file, folder/ or pattern with *.",
@@ -114,7 +116,7 @@ class Scope:
         return self.asks_for(wing) and self.access.sees(wing)
 
     def admits_room(self, room: str) -> bool:
-        return self.room in (None, room or NO_NAME)
+        return self.room is None or _is_room(self.room, room)
 
     def admits_path(self, path: str) -> bool:
         return self.source_file is None or names_path(self.source_file, path)

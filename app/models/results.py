@@ -60,8 +60,8 @@ class Later(BaseModel):
     authored_at: datetime
 
 
-class Successor(BaseModel):
-    """The fact that took the place of one for which a drawer is the evidence."""
+class Statement(BaseModel):
+    """What a fact says, and when that holds."""
 
     subject: str
     predicate: str
@@ -69,6 +69,11 @@ class Successor(BaseModel):
     valid_from: str | None
     valid_to: str | None
     state: FactState
+
+
+class Successor(Statement):
+    """The fact that took the place of one for which a drawer is the evidence."""
+
     ref: str | None = Field(description="Of this fact's own evidence.")
 
 
@@ -121,13 +126,7 @@ class Evidence(BaseModel):
     source: Source
 
 
-class Fact(BaseModel):
-    subject: str
-    predicate: str
-    object: str
-    valid_from: str | None
-    valid_to: str | None
-    state: FactState
+class Fact(Statement):
     confidence: float | None
     source_file: str | None
     copies: int

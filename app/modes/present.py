@@ -1,6 +1,7 @@
 """From drawers and facts as the hub stores them to results as callers get them."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from app.contract.clocks import Clock, Zone, stored_time
 from app.contract.facts import StoredFact, StoredSuccessor, fact_state
@@ -43,12 +44,7 @@ def present_fact(
     fact: StoredFact, evidence: Evidence | None, now: datetime, *, with_hops: bool
 ) -> Fact:
     return Fact(
-        subject=fact.subject,
-        predicate=fact.predicate,
-        object=fact.object,
-        valid_from=fact.valid_from or None,
-        valid_to=fact.valid_to or None,
-        state=fact_state(fact.valid_from, fact.valid_to, now),
+        **_statement(fact, now),
         confidence=fact.confidence,
         source_file=file_name(fact.source_file),
         copies=fact.copies,
@@ -59,16 +55,19 @@ def present_fact(
 
 
 def _successor(stored: StoredSuccessor) -> Successor:
-    fact = stored.fact
-    return Successor(
-        subject=fact.subject,
-        predicate=fact.predicate,
-        object=fact.object,
-        valid_from=fact.valid_from or None,
-        valid_to=fact.valid_to or None,
-        state=fact_state(fact.valid_from, fact.valid_to, datetime.now(UTC)),
-        ref=make_ref(*stored.evidence) if stored.evidence else None,
-    )
+    ref = make_ref(*stored.evidence) if stored.evidence else None
+    return Successor(**_statement(stored.fact, datetime.now(UTC)), ref=ref)
+
+
+def _statement(fact: StoredFact, now: datetime) -> dict[str, Any]:
+    return {
+        "subject": fact.subject,
+        "predicate": fact.predicate,
+        "object": fact.object,
+        "valid_from": fact.valid_from or None,
+        "valid_to": fact.valid_to or None,
+        "state": fact_state(fact.valid_from, fact.valid_to, now),
+    }
 
 
 def _source(stored: StoredDrawer, zone: Zone) -> Source:
