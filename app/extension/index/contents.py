@@ -159,6 +159,7 @@ class Contents:
         self._words, self._vectors = WordIndex(), VectorIndex()
         self._off, self._filling, self._retry_at = reason, None, time.monotonic() + RETRY_AFTER_S
         self._lacking_vectors.clear()
+        memory.end_loading()
 
 
 def _every_drawer(storage: Storage) -> Iterator[list[Drawer]]:
