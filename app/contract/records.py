@@ -7,7 +7,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel
 
@@ -24,7 +24,7 @@ PARENT_KEYS = ("parent_drawer_id", "parent_entry_id")
 # The metadata that the gateway reads, beside wing and room.
 METADATA_KEYS = frozenset(
     {"source_file", "line_start", "line_end", "chunk_index", "ingest_mode", "source_mtime"}
-    | {"added_by", "agent", "topic", "type"}
+    | {"chunk_total", "added_by", "agent", "topic", "type"}
     | {key for keys in CLOCK_KEYS.values() for key in keys}
 )
 
@@ -160,6 +160,15 @@ class StoredDrawer(DrawerSummary):
     cited_by: Citations | None = None
     superseded_by: StoredSuccessor | None = None
     successor_hidden: bool = False  # as on a `StoredFact`
+
+    def with_mined_place(self) -> Self:
+        """For when its file's other drawers are not known. Mining numbers a file's drawers, but in
+        other drawers `chunk_index` means something else."""
+        index = self.number("chunk_index")
+        is_mined = self.number("line_start") or self.label("ingest_mode")
+        if is_mined and index is not None and self.label("source_file"):
+            self.part, self.parts = index + 1, self.number("chunk_total")
+        return self
 
 
 class Found(NamedTuple):

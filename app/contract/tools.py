@@ -26,7 +26,8 @@ IndexState = Literal["ready", "building", "off"]
 class Feature(StrEnum):
     """The extension switches each on by a check of its own."""
 
-    DRAWERS = "drawers"  # by id, time, file and hash; and their counts
+    FETCH = "fetch"  # drawers by id
+    DRAWERS = "drawers"  # by time, file and hash; and their counts
     VERBATIM = "verbatim"
     SEARCH = "search"
     FACTS = "facts"

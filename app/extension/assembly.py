@@ -27,7 +27,7 @@ from app.extension.tools import Toolbox
 from app.matching.needle import Needle
 
 FULL_DISK_BYTES = 1024 * 1024
-_WORK_WHILE_LOADING = {Feature.SEARCH, Feature.FACTS, Feature.TUNNELS}
+_WORK_WHILE_LOADING = {Feature.FETCH, Feature.SEARCH, Feature.FACTS, Feature.TUNNELS}
 
 log = logging.getLogger(__name__)
 

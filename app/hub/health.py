@@ -153,7 +153,7 @@ class Monitor:
         def call(tool: str, **arguments: object) -> Awaitable[object]:
             return self._client.call(hub.endpoint, tool, arguments, budget)
 
-        if hub.capabilities.offers(tools.Feature.DRAWERS):
+        if hub.capabilities.offers(tools.Feature.FETCH):
             await call(drawer_tools.FETCH.name, ids=[])
         elif hub.capabilities.overlaps_reads:
             await call(CoreTool.GET_DRAWER, drawer_id=NO_SUCH_NAME)

@@ -9,6 +9,7 @@ import pytest
 from app.launch.discovery import holds_palace
 from tests.support.checks import assert_problem, codes, texts, triples
 from tests.support.processes import Hub, free_port, wait_until
+from tests.support.seed import prose
 
 pytestmark = pytest.mark.slow
 
@@ -40,11 +41,16 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
         for wing in ("work", "health"):
             source = hub.add(wing, "notes", f"A quokka note on {wing}.")
             hub.write("kg_add", subject="sam", predicate="in", object=wing, source_drawer_id=source)
+        long, hidden = (hub.add(wing, "long", prose(2000, wing)) for wing in ("work", "health"))
     hub.command = [sys.executable, "-c", HELD_HUB, str(hub.palace), str(hub.port)]
 
     def ranked():
         assert triples(gateway.ask("entity", entity="sam")["results"]) == [("sam", "in", "work")]
         assert "A quokka note on work." in texts(gateway.ask("drawers"))
+        for ref in (long, f"{long}_chunk_000001"):
+            assert texts(gateway.ask("recall", ref=ref)) == [prose(2000, "work")]
+        for ref in (hidden, f"{hidden}_chunk_000001", "drawer_none"):
+            assert_problem(gateway.get("recall", ref=ref), 404, "drawer_not_found")
         answer = gateway.ask("semantic", query="quokka note")
         assert texts(answer)[0] == "A quokka note on work." and "health" not in str(answer)
         return gateway.ask("status")["results"][0]["hub"]["index"], "hub_ranking" in codes(answer)
@@ -61,6 +67,8 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
         gateway.with_its_index()
         assert ranked() == ("ready", False)
         assert gateway.ask("semantic", query="Written meanwhile.")["results"][0]["score"] > 0.99
+        for scans_every_row in ("mempalace_get_drawer", "mempalace_get_drawers"):
+            assert not gateway.metric("hub_call_duration_seconds_count", tool=scans_every_row)
 
 
 def test_a_hub_that_is_stopped_in_the_middle_of_searches_exits_with_0(rigs, tmp_path):

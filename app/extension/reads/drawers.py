@@ -24,6 +24,7 @@ from app.extension.index.selection import (
     with_equal_text,
     without_replays,
 )
+from app.extension.index.snapshot import Loading
 from app.extension.reads.phrases import holding
 from app.extension.reads.secrets import Servable
 from app.extension.storage.rows import Storage, batches
@@ -53,7 +54,9 @@ class Drawers:
         if not asked.ids:  # the gateway's health check
             self.index.check()
             return drawer_tools.Fetched(drawers={}, answered=0)
-        catalog = self.index.catalog()
+        if isinstance(snapshot := self.index.current(), Loading):
+            return self._fetch_without_catalog(asked.ids[:DRAWERS_PER_READ])
+        catalog = snapshot.catalog
         slots = [catalog.first_slot(wanted) for wanted in asked.ids]
         ids = ["" if slot is None else catalog.drawer_ids[slot] for slot in slots]
         loaded, answered = self.load(catalog, ids, access=asked.access)
@@ -131,6 +134,18 @@ class Drawers:
         if self.graph and loaded and (limits := scope.access if scope else access):
             self.graph.annotate(catalog, loaded.values(), limits)
         return loaded, taken
+
+    def _fetch_without_catalog(self, ids: list[str]) -> drawer_tools.Fetched:
+        """The core could do this, but on some storage it reads every row to find one."""
+        parents = {row.id: row.drawer_id for row in self.storage.rows(ids)}
+        whole_ids = {wanted: parents.get(wanted, wanted) for wanted in ids}
+        found = self.storage.drawers(list(set(whole_ids.values())))
+        drawers = {
+            wanted: found[whole].record().with_mined_place()
+            for wanted, whole in whole_ids.items()
+            if whole in found
+        }
+        return drawer_tools.Fetched(drawers=drawers, answered=len(ids))
 
 
 def _by_time(catalog: Catalog, slots: Slots, asked: drawer_tools.Newest) -> list[Rank]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from app.hub.readers.stock.record import ListedRecord
 
 _FEATURES = {
+    Read.FETCH: Feature.FETCH,
     Read.SEARCH: Feature.SEARCH,
     Read.FIND: Feature.VERBATIM,
     Read.TUNNELS: Feature.TUNNELS,
@@ -34,7 +35,7 @@ class Readers:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        # The core's search gives only ids, so it gets its drawers from whichever reader is chosen.
+        # The core's searches and listings give only ids. Whichever reader is chosen fetches those.
         self._stock = StockReader(session, drawers=lambda: self[Read.FETCH])
         self._extended = ExtendedReader(session, self._stock)
 

@@ -25,18 +25,7 @@ async def fetch(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]
     whole = {
         asked: parents.get(row.parent_id) if row.parent_id else row for asked, row in rows.items()
     }
-    return {asked: _with_part(drawer) for asked, drawer in whole.items() if drawer}
-
-
-def _with_part(drawer: StoredDrawer) -> StoredDrawer:
-    """Mining numbers a file's drawers. In other drawers, `chunk_index` means something else."""
-    index, is_mined = (
-        drawer.number("chunk_index"),
-        drawer.number("line_start") or drawer.label("ingest_mode"),
-    )
-    if is_mined and index is not None and drawer.label("source_file"):
-        drawer.part, drawer.parts = index + 1, drawer.number("chunk_total")
-    return drawer
+    return {asked: drawer.with_mined_place() for asked, drawer in whole.items() if drawer}
 
 
 async def _rows(session: Session, ids: Iterable[str]) -> dict[str, StoredDrawer]:

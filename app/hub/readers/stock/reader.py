@@ -16,6 +16,7 @@ from app.contract.records import (
 )
 from app.contract.scope import Scope
 from app.contract.wings import Access
+from app.hub.failures import SEE_LOG
 from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Sieve, Watermark
 from app.hub.readers.stock import drawers, facts, files, filters, outline, verbatim
 from app.hub.readers.stock.drawers import BATCH
@@ -52,7 +53,7 @@ class StockReader:
         self._session = session
         self._drawers = drawers
         self.access = Access()
-        self._lister = Lister(session)
+        self._lister = Lister(session, drawers)
         self._tracer = Tracer(session, self._lister, drawers)
 
     def limits(self, read: Read) -> list[str]:
@@ -78,7 +79,7 @@ class StockReader:
         if not query.by_core:
             has_extension = session.capabilities.extension is not None
             why = why or (
-                "The search index needs a palace in Chroma."
+                f"This core lacks what the search index needs. {SEE_LOG}"
                 if has_extension
                 else "A hub that `mempalace-gateway hub` starts has an index that finds more."
             )
