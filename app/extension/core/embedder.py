@@ -3,9 +3,10 @@
 import copy
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from inspect import signature
 from typing import Any
@@ -26,6 +27,7 @@ SAME_MODEL_COSINE = 0.9
 SAMPLE_ROWS = 3
 SAMPLE_CHARS = range(20, 2_001)
 CANARY = "palace"
+REMEMBER_EMBEDDER_S = 10
 
 log = logging.getLogger(__name__)
 
@@ -67,12 +69,13 @@ class QueryEmbedder:
         return wait
 
     def _embed(self, query: str, palace: object) -> Vector | NoVector:
-        # Asked for each time, as the core does, so that a new key or address takes effect.
-        embedder = _quickest(import_module("mempalace.embedding").get_embedding_function())
-        is_endpoint = type(embedder).__name__.startswith("OpenAICompat")
+        embedder = _remembered_embedder(time.monotonic() // REMEMBER_EMBEDDER_S, palace)
+        if _is_endpoint(embedder):  # a new key or address takes effect at once, as in the core
+            embedder = _configured_embedder()
         # Some models embed a question differently from a passage.
         embed = getattr(embedder, "embed_query", embedder)
-        vector, *more = np.asarray(embed(input=[query, CANARY][: 1 + is_endpoint]), np.float32)
+        texts = [query, CANARY] if _is_endpoint(embedder) else [query]
+        vector, *more = np.asarray(embed(input=texts), np.float32)
         canary = more[0] if more else None
         with self._checking:
             if self._checked != (embedder, palace) or not _are_alike(canary, self._canary):
@@ -111,7 +114,18 @@ def _are_alike(one: Vector | None, other: Vector | None) -> bool:
     return one.shape == other.shape and bool(one @ other >= least)
 
 
-def _quickest(embedder: Any) -> Any:
+def _is_endpoint(embedder: Any) -> bool:
+    return type(embedder).__name__.startswith("OpenAICompat")
+
+
+@lru_cache(maxsize=1)
+def _remembered_embedder(*_until_these_change: object) -> Any:
+    """The core reads its settings again each time that it is asked."""
+    return _configured_embedder()
+
+
+def _configured_embedder() -> Any:
+    embedder = import_module("mempalace.embedding").get_embedding_function()
     default_model = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
     return _direct(embedder) if isinstance(embedder, default_model) else embedder
 

@@ -13,7 +13,8 @@ from app.matching.forms import compose
 def places_in_file(catalog: Catalog, file: int) -> dict[int, int]:
     """The first slot of each of the file's drawers, in order, with its place from 1."""
     if file not in catalog.file_order:
-        slots = np.flatnonzero((catalog["file"] == file) & catalog["is_first"])
+        slots = np.flatnonzero(catalog["file"] == file)
+        slots = slots[catalog["is_first"][slots]]
         slots = slots[catalog["part"][slots].argsort()]
         ordered, parts = slots.tolist(), catalog["part"][slots]
         # Notes and single messages have no part number, so their times decide.
@@ -28,8 +29,13 @@ def places_in_file(catalog: Catalog, file: int) -> dict[int, int]:
 def short_path(catalog: Catalog, file: int) -> str:
     """The shortest end of its path that no other file of its wing has. Never absolute."""
     wing, path = catalog.files.values[file]
-    rivals = [other for other_wing, other in _files_named_like(catalog, path) if other_wing == wing]
-    return short_paths([path, *rivals])[path]
+    name, files = file_name(path) or "", catalog.files.values
+    rivals = [
+        files[other][1]
+        for other in catalog.files_by_name.get(compose(name), ())
+        if files[other][0] == wing and other != file and catalog.has_file(other)
+    ]
+    return short_paths([path, *rivals])[path] if rivals else name
 
 
 def wings_of_file(catalog: Catalog, file: int) -> list[str]:
@@ -40,12 +46,8 @@ def wings_of_file(catalog: Catalog, file: int) -> list[str]:
     an empty name, so that they can hide the drawer but never reveal it.
     """
     path = catalog.files.values[file][1]
-    with_wing = [(wing, other) for wing, other in _files_named_like(catalog, path) if wing]
+    named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
+    stored = (catalog.files.values[other] for other in named if catalog.has_file(other))
+    with_wing = [(wing, other_path) for wing, other_path in stored if wing]
     same_path = {wing for wing, other_path in with_wing if other_path == path}
     return sorted(same_path or {"", *(wing for wing, _ in with_wing)})
-
-
-def _files_named_like(catalog: Catalog, path: str) -> list[tuple[str, str]]:
-    """The wing and the path of each."""
-    named = catalog.files_by_name.get(compose(file_name(path) or ""), ())
-    return [catalog.files.values[file] for file in named if catalog.has_file(file)]
