@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from app.contract.tools import CLIENT_NAME
 from benchmarks.calls import after_a_write, asking, searching
 from tests.support.processes import Gateway, Hub, wait_until
 from tests.support.release import released_gateway, released_hub
@@ -62,9 +63,8 @@ def gateway_and_hub(palace, commit=None):
 
         starts = 1 if commit else STARTS
         with gateway, _started(hub, search, starts) as (first_search_ms, elapsed_ms):
-            # Asked seldom, since each status request takes time from the loading.
-            while _is_building(gateway):
-                time.sleep(0.5)
+            while _is_building(hub):
+                time.sleep(0.2)
             yield Side(hub, first_search_ms, gateway, elapsed_ms())
 
 
@@ -91,6 +91,7 @@ def _stopwatch():
     return lambda: (time.perf_counter() - started) * 1000
 
 
-def _is_building(gateway):
-    status = gateway.ask("status", on_error="skip")["results"]
-    return not status or status[0]["hub"]["index"] == "building"
+def _is_building(hub):
+    """The gateway's status would also try the graph and a search, and so disturb the loading."""
+    greeting = hub.request("initialize", clientInfo={"name": CLIENT_NAME})
+    return greeting[CLIENT_NAME]["index"] == "building"

@@ -1,6 +1,5 @@
 """Puts the extension together from the features that this core and this palace allow."""
 
-import gc
 import logging
 import shutil
 import threading
@@ -66,7 +65,6 @@ class Extension:
     def start(self) -> None:
         """Returns when the port may open. A large palace goes on loading after that."""
         memory.begin_loading()
-        gc.freeze()  # or the collector would visit every module's objects all through the loading
         pace.give_head_start()
         with pace.serving(None):
             threading.Thread(target=self._warm_up, daemon=True).start()

@@ -1,13 +1,16 @@
-"""Has glibc give back memory that it would otherwise keep after a large piece of work."""
+"""Settings of glibc's and Python's memory management, for loading and for serving."""
 
 import ctypes
+import gc
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of mallopt
 KEPT_WHILE_LOADING = 4 * 1024 * 1024
 # This is higher, so that a search can use again the memory that a write has freed.
 KEPT_WHILE_SERVING = 16 * 1024 * 1024
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
+_usual_thresholds = gc.get_threshold()
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
@@ -19,10 +22,14 @@ def keep_little_spare(kept_bytes: int) -> None:
 
 
 def begin_loading() -> None:
+    # Loading makes no garbage that needs Python's collector, which would only slow it.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     keep_little_spare(KEPT_WHILE_LOADING)
 
 
 def end_loading() -> None:
+    gc.set_threshold(*_usual_thresholds)
     if _glibc:
         _glibc.malloc_trim(0)
     keep_little_spare(KEPT_WHILE_SERVING)

@@ -12,6 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+# Python lets a busy thread run for 5 ms at a time, and a short request would wait that long after
+# each of its reads.
+THREAD_TURN_S = 0.0005
 FREE_RUN_S = 0.05  # an ordinary search ends sooner than this, and is never slowed down
 STEP_S = 0.005  # after that, work pauses this often
 PAUSE_PER_WORK = 3

@@ -14,15 +14,13 @@ from app.contract.places import holds_drawers
 from app.contract.tools import Fault
 from app.extension.core import connections
 from app.extension.faults import Failure
+from app.extension.pace import THREAD_TURN_S
 from app.extension.writes import Writes
 
 T = TypeVar("T")
 Message = dict[str, Any]
 Dispatch = Callable[[Any], Any]  # a JSON-RPC request in, its reply out
 
-# Python lets a busy thread run for 5 ms at a time, and a short request would wait that long after
-# each of its reads.
-THREAD_TURN_S = 0.0005
 _WRITING = ("write", "maintenance")  # as the core classifies its tools
 # What each part of the extension needs. A core that lacks one loses that part only.
 NEEDS = {

@@ -3,6 +3,7 @@
 That uses another core, and the hub keeps none of the memory that the work takes.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -15,12 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.extension.index.words import MERGED_POSTINGS, KnownWords, WordIndex
-from app.extension.storage.rows import Row
+from app.extension.pace import THREAD_TURN_S
+from app.extension.storage.rows import Row, read_ahead
 
 PIPE_BYTES = 2**20  # holds a page of rows, so that the hub need not wait for the helper
 PAGES_PER_STEP = 4
 # A search visits every segment, and in the helper a long merge holds no one up.
 HELPERS_MERGED_POSTINGS = 4 * MERGED_POSTINGS
+
+_Page = tuple[NDArray[np.intp], list[tuple[str, object]]]  # slots, and a text and a path for each
 
 
 class FirstWords:
@@ -59,7 +63,12 @@ def _start_helper() -> subprocess.Popen[bytes]:
     )
 
 
-def _pages() -> Iterator[tuple[NDArray[np.intp], list[tuple[str, object]]]]:
+def _steps() -> Iterator[list[_Page]]:
+    while several := list(islice(_pages(), PAGES_PER_STEP)):
+        yield several
+
+
+def _pages() -> Iterator[_Page]:
     with suppress(EOFError):
         while True:
             yield pickle.load(sys.stdin.buffer)
@@ -67,9 +76,11 @@ def _pages() -> Iterator[tuple[NDArray[np.intp], list[tuple[str, object]]]]:
 
 def _help() -> None:
     """Takes rows until its input ends, and then answers with the index."""
+    gc.disable()
+    sys.setswitchinterval(THREAD_TURN_S)  # or the thread that reads ahead could not keep up
     index, known_words = WordIndex(), KnownWords()
-    index.merged_postings, pages = HELPERS_MERGED_POSTINGS, _pages()
-    while several := list(islice(pages, PAGES_PER_STEP)):
+    index.merged_postings = HELPERS_MERGED_POSTINGS
+    for several in read_ahead(_steps()):
         rows = [Row("", text, {"source_file": path}) for _, page in several for text, path in page]
         index.put(np.concatenate([slots for slots, _ in several]), rows, known_words)
     index.merged_postings = MERGED_POSTINGS

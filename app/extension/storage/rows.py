@@ -124,8 +124,8 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def read_ahead(pages: Iterator[list[Row]]) -> Iterator[list[Row]]:
-    """Has storage read the next page while the caller works on this one."""
+def read_ahead(pages: Iterator[list[T]]) -> Iterator[list[T]]:
+    """Reads the next page while the caller works on this one."""
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, pages, None)
         while (page := coming.result()) is not None:
