@@ -30,6 +30,7 @@ CANARY = "palace"
 REMEMBER_EMBEDDER_S = 10
 
 log = logging.getLogger(__name__)
+_preparing = threading.Lock()
 
 
 class QueryEmbedder:
@@ -127,7 +128,8 @@ def _remembered_embedder(*_until_these_change: object) -> Any:
 def _configured_embedder() -> Any:
     embedder = import_module("mempalace.embedding").get_embedding_function()
     default_model = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
-    return _direct(embedder) if isinstance(embedder, default_model) else embedder
+    with _preparing:  # or two first queries would each prepare and check a copy of their own
+        return _direct(embedder) if isinstance(embedder, default_model) else embedder
 
 
 @cache

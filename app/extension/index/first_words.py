@@ -69,7 +69,7 @@ def _steps() -> Iterator[list[_Page]]:
 
 
 def _pages() -> Iterator[_Page]:
-    with suppress(EOFError):
+    with suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(sys.stdin.buffer)
 
@@ -84,7 +84,8 @@ def _help() -> None:
         rows = [Row("", text, {"source_file": path}) for _, page in several for text, path in page]
         index.put(np.concatenate([slots for slots, _ in several]), rows, known_words)
     index.merged_postings = MERGED_POSTINGS
-    pickle.dump(index, sys.stdout.buffer)
+    with suppress(BrokenPipeError), sys.stdout.buffer as hub:  # which may have stopped meanwhile
+        pickle.dump(index, hub)
 
 
 if __name__ == "__main__":
