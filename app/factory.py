@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from app.hub.client import Endpoint
 from app.hub.connection import Hub, HubOptions
+from app.hub.endpoint import Endpoint
 from app.modes.pipeline import Pipeline
 from app.palace.withholding import Withholding
 from app.settings import Settings

@@ -16,7 +16,7 @@ from app import __version__
 from app.contract.places import path_for_core
 from app.extension.memory import keep_little_spare
 from app.factory import create_app
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.launch.discovery import default_palace, find_settled_hub, follow_hub, holds_palace
 from app.launch.supervisor import supervised_hub
 from app.logs import configure_logging

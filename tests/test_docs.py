@@ -8,7 +8,7 @@ import typer
 
 from app.cli.commands import cli
 from app.factory import create_app
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.models.envelope import NoticeCode
 from app.models.errors import GatewayError, NotFound, ReadOnly
 from app.models.requests import Request, ScopedRequest

@@ -42,13 +42,13 @@ def hub(
     ] = 2048,
 ) -> None:
     """Run the ordinary, writable MemPalace hub, with the gateway's read tools added."""
-    from app.launch.discovery import holds_other_things
-    from app.launch.supervisor import (
+    from app.launch.command import (
         hub_command,
         require_core,
         require_no_hub,
         without_gateway_settings,
     )
+    from app.launch.discovery import holds_other_things
 
     require_core()
     if holds_other_things(palace.expanduser()):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from app.launch.supervisor import without_gateway_settings
+from app.launch.command import without_gateway_settings
 from app.models.errors import SetupError
 
 HERE = Path(__file__).parent

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
-from app.launch.supervisor import require_core
+from app.launch.command import require_core
 from app.modes.catalog import MODES
 from app.modes.mode import Mode
 from app.settings import Settings, read_setting

@@ -15,8 +15,8 @@ from app.doctor.report import Report
 from app.doctor.tokens import examine_tokens
 from app.doctor.wings import examine_privacy
 from app.extension.preflight import wrong_user
+from app.launch.command import require_core
 from app.launch.discovery import default_palace, embeds_with_default_model, missing_model_files
-from app.launch.supervisor import require_core
 from app.models.errors import GatewayError, SetupError
 from app.serve import Locate, palace_to_serve, running_hub
 from app.settings import Settings

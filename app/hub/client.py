@@ -4,7 +4,6 @@ import asyncio
 import errno
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json, to_json
@@ -13,6 +12,7 @@ from app import __version__
 from app.contract.tools import CLIENT_NAME, IDLE_CONNECTION_S
 from app.hub import failures
 from app.hub.budget import Budget
+from app.hub.endpoint import Endpoint
 from app.hub.tools import READ_TOOLS, CoreTool
 from app.models.errors import GatewayError, HubUnavailable, Overloaded
 
@@ -30,13 +30,6 @@ _HEADERS = {
 }
 
 CallObserver = Callable[[str, str, float], None]  # tool, outcome, seconds
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    url: str
-    token: str | None = field(default=None, repr=False)
-    log_name: str | None = None  # where a hub that we started logs, as messages may spell it
 
 
 class HubClient:

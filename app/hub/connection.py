@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 from app.contract.clocks import Zone
 from app.hub import failures
 from app.hub.budget import Budget
-from app.hub.client import CallObserver, Endpoint, HubClient
+from app.hub.client import CallObserver, HubClient
+from app.hub.endpoint import Endpoint
 from app.hub.health import Health, KnownHub, Monitor
 from app.hub.lanes import Lanes
 from app.hub.names import RememberedNames

@@ -12,7 +12,8 @@ import structlog
 from app.contract import drawer_tools, tools
 from app.hub.budget import Budget
 from app.hub.capabilities import Capabilities
-from app.hub.client import Endpoint, HubClient
+from app.hub.client import HubClient
+from app.hub.endpoint import Endpoint
 from app.hub.failures import HubChanged, NoSuchDrawer, naming_the_log
 from app.hub.lanes import Lane
 from app.hub.tools import CoreTool

@@ -12,7 +12,8 @@ from app.contract.clocks import Zone
 from app.contract.tools import ArgumentsT, ReplyT, Tool
 from app.hub.budget import Budget
 from app.hub.capabilities import Capabilities
-from app.hub.client import Endpoint, HubClient
+from app.hub.client import HubClient
+from app.hub.endpoint import Endpoint
 from app.hub.failures import garbled
 from app.hub.lanes import Lanes, Work
 from app.hub.tools import CoreTool

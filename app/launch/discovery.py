@@ -19,7 +19,7 @@ from app.contract.places import (
     saved_hub_token,
     state_directory,
 )
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.launch.hub_processes import HubProcess, hub_processes
 
 if TYPE_CHECKING:

@@ -3,18 +3,17 @@
 import os
 import socket
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import structlog
 
 from app.contract.places import HUB_TOKEN_VARIABLE
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
+from app.launch.command import hub_command, require_core, require_no_hub, without_gateway_settings
 from app.launch.discovery import find_hub, is_listening
 from app.launch.hub_log import HubLog
 from app.models.errors import SetupError
@@ -27,35 +26,6 @@ START_TIMEOUT_S = 300
 STOP_TIMEOUT_S = 30
 
 log = structlog.get_logger()
-
-
-def require_core() -> None:
-    if find_spec("mempalace") is None:
-        raise SetupError(
-            "MemPalace is not installed beside the gateway. If you have MemPalace, install the "
-            "gateway into its environment, as the README shows. If you have none, install the "
-            "gateway with its `hub` extra. Or give `serve` a running hub with GATEWAY_HUB_URL."
-        )
-
-
-def require_no_hub(palace: Path) -> None:
-    """The core's own lock is not enough: MemPalace 3.6 takes it only at its first write."""
-    if other := find_hub(palace):
-        raise SetupError(
-            f"This palace already has a hub: process {other.pid}, at {other.endpoint.url}. Stop "
-            "it first, or keep it and run `mempalace-gateway serve`, which will use it."
-        )
-
-
-def hub_command(palace: Path, host: str, port: int) -> list[str]:
-    # -P, since `app` is a common name for a folder in whatever directory we were started from.
-    options = ["--palace", str(palace), "--host", host, "--port", str(port)]
-    return [sys.executable, "-P", "-m", "app.extension", *options]
-
-
-def without_gateway_settings(environment: Mapping[str, str]) -> dict[str, str]:
-    ours = ("GATEWAY_", "MEMPALACE_GATEWAY_")
-    return {name: value for name, value in environment.items() if not name.upper().startswith(ours)}
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from filelock import FileLock
 from starlette.testclient import TestClient
 
 from app.factory import create_app
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.settings import Settings
 from tests.privacy import seed, write_paths
 from tests.privacy.callers import LIMITS, Caller

@@ -17,7 +17,7 @@ from anyio.from_thread import start_blocking_portal
 from starlette.testclient import TestClient
 
 from app.factory import create_app
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.settings import Settings
 from tests.support.processes import AUTH, TOKEN
 

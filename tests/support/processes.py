@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from app.demo.model import fetch_model
 from app.demo.palace import private_environment
-from app.launch.supervisor import without_gateway_settings
+from app.launch.command import without_gateway_settings
 from tests.support import forked
 from tests.support.checks import skip_unless_in_ci
 

@@ -11,7 +11,7 @@ import pytest
 import uvicorn
 
 from app.factory import create_app
-from app.hub.client import Endpoint
+from app.hub.endpoint import Endpoint
 from app.settings import Settings
 from app.web.connection import Connection, reporting_to_connections
 from tests.support.processes import TOKEN, free_port, wait_until

@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from app.hub.budget import Budget
-from app.hub.client import Endpoint, HubClient
+from app.hub.client import HubClient
+from app.hub.endpoint import Endpoint
 from app.hub.tools import READ_TOOLS
 from app.modes.catalog import MODES
 from tests.support.in_process import wired
