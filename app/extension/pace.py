@@ -22,6 +22,8 @@ MAX_PAUSE_S = 0.1
 # A caller in a loop is between two requests for about this long, and still counts as waiting.
 STILL_WAITING_S = 0.05
 HEAD_START_S = 1.5  # about what the core takes to open its storage and answer a first search
+# On a very large palace that search takes longer, since the core loads all its vectors for it.
+LONGEST_OVERRUN_S = 4
 
 
 class CallerLeft(Exception):
@@ -31,6 +33,7 @@ class CallerLeft(Exception):
 @dataclass
 class _Request:
     connection: socket.socket | None
+    arrived: float = field(default_factory=time.monotonic)
     resumed: float = field(default_factory=time.monotonic)
     deadline: float = math.inf
     is_long: bool = False
@@ -63,6 +66,15 @@ def give_head_start() -> None:
 def wait_for_head_start() -> None:
     """Loading calls this between its steps."""
     while time.monotonic() < _head_start_ends and _others_are_waiting():
+        time.sleep(STILL_WAITING_S)
+
+
+def wait_for_first_answers() -> None:
+    """The same, but this also lets a request that came during the head start finish."""
+    wait_for_head_start()
+    while time.monotonic() < _head_start_ends + LONGEST_OVERRUN_S and any(
+        request.arrived < _head_start_ends for request in list(_requests.values())
+    ):
         time.sleep(STILL_WAITING_S)
 
 
