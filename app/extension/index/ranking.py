@@ -49,15 +49,10 @@ def best_by_words(words: WordScores) -> Slots:
     return best(by_words, SHORTLIST_BY_WORDS, least=1e-6)
 
 
-def shortlist(
-    index: VectorIndex, by_words: Slots, vector: Floats | None, among: Mask, slots: Slots
-) -> Slots:
+def shortlist(near: Mask, by_words: Slots) -> Slots:
     """Of many rows, only those that are roughly near in meaning or good by their words."""
-    if vector is None or len(slots) < SHORTLIST_FROM_ROWS:
-        return slots
-    kept = index.roughly_nearest(vector, among, slots, SHORTLIST_BY_MEANING)
-    kept[by_words] = True
-    return np.flatnonzero(kept)
+    near[by_words] = True
+    return np.flatnonzero(near)
 
 
 def typical_vector(index: VectorIndex, slots: Slots) -> Floats:

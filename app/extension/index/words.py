@@ -116,7 +116,7 @@ class WordIndex:
         self.merged_postings = MERGED_POSTINGS
         self._segments: dict[int, Segment] = {}
         self._last_id = 0
-        self._segment_ids = np.zeros(0, np.int64)  # by slot; 0 for an empty slot
+        self._segment_ids = np.zeros(0, np.int32)  # by slot; 0 for an empty slot
         self._lengths = np.zeros(0, np.int32)  # by slot, in terms
 
     @property
@@ -173,8 +173,7 @@ class WordIndex:
             slots = np.concatenate([one.slots.take(one.rows[span]) for one, span in found])
             counts = np.concatenate([one.counts[span] for one, span in found])
             if not (counted := among.take(slots)).all():
-                kept = np.flatnonzero(counted)
-                slots, counts = slots.take(kept), counts.take(kept)
+                slots, counts = slots[counted], counts[counted]
             yield Matches(slots, counts)
 
     def _add(self, segment: Segment) -> None:

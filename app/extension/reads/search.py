@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -17,14 +18,27 @@ from app.extension.core.embedder import QueryEmbedder, Vector
 from app.extension.index.catalog import Catalog
 from app.extension.index.lineup import Lineup, Match
 from app.extension.index.owner import Index
-from app.extension.index.ranking import background, best_by_words, rank, shortlist, typical_vector
+from app.extension.index.ranking import (
+    SHORTLIST_BY_MEANING,
+    SHORTLIST_FROM_ROWS,
+    background,
+    best_by_words,
+    rank,
+    shortlist,
+    typical_vector,
+)
 from app.extension.index.selection import Mask, Slots, select, unknown_filters
 from app.extension.index.snapshot import Off, Ready
+from app.extension.index.vectors import VectorIndex
 from app.extension.index.word_scores import PREAMBLE_SHARE, Wording, WordScores, match_words
 from app.extension.reads.drawers import Drawers
+from app.extension.workers import Workers
 from app.matching.question import question_in
 
 CHECK_EMBEDDER_S = 1
+# With this many rows, matching words outlasts the embedding, so the coarse pass runs beside it.
+OWN_THREAD_FROM_ROWS = 150_000
+COARSE_THREADS = 2
 
 
 @dataclass
@@ -32,6 +46,7 @@ class Search:
     drawers: Drawers
     index: Index
     embedder: QueryEmbedder
+    _workers: Workers = field(default_factory=lambda: Workers(COARSE_THREADS))
 
     def rank(self, asked: search_tools.Search) -> search_tools.Ranking:
         pace.allow(asked.seconds)
@@ -46,26 +61,31 @@ class Search:
             ranking.no_vector = verdict if verdict is NoVector.EMBEDDER_MISMATCH else None
             return ranking
 
-        # All this is done while the embedder works.
         catalog, among = index.catalog, self._searchable(index.catalog, asked)
+        slots = np.flatnonzero(among)
+        wait_for_meaning = self._start_coarse_pass(
+            partial(wait_for_vector, asked.seconds / 2), index.vectors, among, slots
+        )
+
+        # All this is done while the embedder works.
         if asked.with_facts and self.drawers.graph:
             ranking.facts = self.drawers.graph.named(question, asked.scope.access)
-        ranking.unknown = [] if among.any() else unknown_filters(catalog, asked.scope)
+        ranking.unknown = [] if len(slots) else unknown_filters(catalog, asked.scope)
         ranking.dates_read, dated = _read_dates(catalog, asked.dates, among)
         words = match_words(
             index.words, Wording(asked.query, question, asked.date_words, dated), among
         )
         ranking.is_being_written = self.index.is_being_written
-        ranking.lacks_vectors, slots = index.vectors.lacks_any(among), np.flatnonzero(among)
+        ranking.lacks_vectors = index.vectors.lacks_any(among)
         typical, by_words = typical_vector(index.vectors, slots), best_by_words(words)
 
-        vector: Vector | NoVector | None = wait_for_vector(asked.seconds / 2)
+        vector: Vector | NoVector | None
+        vector, near = wait_for_meaning()
         if isinstance(vector, NoVector):
             ranking.no_vector, vector = vector, None
         by_chance = background(typical, vector)
-        few = shortlist(index.vectors, by_words, vector, among, slots)
         # Thousands of copies of one text can fill the shortlist. Then every row is ranked.
-        pools = [slots] if few is slots else [few, slots]
+        pools = [slots] if near is None else [shortlist(near, by_words), slots]
         best = _best_of_each_text(index, asked, among, pools, words, vector, by_chance)
         self._load(catalog, asked, list(islice(best, asked.limit + 1)), ranking)
         return ranking
@@ -93,6 +113,24 @@ class Search:
             return asked + scale * whole
 
         return wait
+
+    def _start_coarse_pass(
+        self,
+        wait_for_vector: Callable[[], Vector | NoVector],
+        vectors: VectorIndex,
+        among: Mask,
+        slots: Slots,
+    ) -> Callable[[], tuple[Vector | NoVector, Mask | None]]:
+        """What this returns waits for the vector and, if the rows are many, for those near it."""
+
+        def coarse_pass() -> tuple[Vector | NoVector, Mask | None]:
+            vector = wait_for_vector()
+            if isinstance(vector, NoVector) or len(slots) < SHORTLIST_FROM_ROWS:
+                return vector, None
+            return vector, vectors.roughly_nearest(vector, among, slots, SHORTLIST_BY_MEANING)
+
+        started = self._workers.start(coarse_pass) if len(slots) >= OWN_THREAD_FROM_ROWS else None
+        return started.result if started else coarse_pass
 
     def _load(
         self,
