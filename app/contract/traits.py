@@ -6,14 +6,14 @@ gateway's own replies, which return to the palace when the transcript is mined.
 
 import re
 from collections.abc import Iterator, Mapping
-from enum import IntEnum
 from typing import Any
 
 from app.contract.records import is_fragment
 
 
-class Trait(IntEnum):
-    """Each is one bit of the number that `traits_of` returns."""
+class Trait:
+    """Each is one bit of the number that `traits_of` returns. With an enum's member, NumPy would
+    widen a column of these to eight bytes a row."""
 
     MINED = 1  # a piece of a file, which is not a transcript
     CODE = 2

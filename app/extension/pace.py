@@ -78,6 +78,12 @@ def wait_for_first_answers() -> None:
         time.sleep(STILL_WAITING_S)
 
 
+def arrival() -> float:
+    """When this thread's request came, or now if it has none."""
+    request = _requests.get(threading.get_ident())
+    return request.arrived if request else time.monotonic()
+
+
 def allow(seconds: float) -> None:
     """Sets this request's deadline. Without one, it runs for as long as its caller waits."""
     if request := _requests.get(threading.get_ident()):

@@ -134,9 +134,16 @@ def _configured_embedder() -> Any:
 
 @cache
 def _direct(embedder: Any) -> Callable[..., Any]:
-    """Skips Chroma's checks of the model's files and of the result, which a query does not need."""
-    model = without_padding(embedder)
-    return lambda input: model._forward(input)
+    """Runs the default model without Chroma's checks of its files, and its work for batches."""
+    unpadded = without_padding(embedder)
+
+    def embed(text: str) -> Vector:
+        ids = np.array([unpadded.tokenizer.encode(text).ids], np.int64)
+        masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        by_token = unpadded.model.run(None, {"input_ids": ids, **masks})[0][0]
+        return np.asarray(by_token.sum(axis=0))  # only its direction counts
+
+    return lambda input: list(map(embed, input))
 
 
 @cache

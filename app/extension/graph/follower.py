@@ -1,9 +1,11 @@
 """Keeps a table of facts in step with the core's graph, which is a SQLite file of its own."""
 
 import json
+import math
 import sqlite3
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -64,6 +66,7 @@ class Follower:
         self._lock = threading.Lock()
         self._table = FactTable()
         self._mark: _Mark | None = None
+        self._checked_at = -math.inf
 
     @property
     def is_loading(self) -> bool:
@@ -71,10 +74,14 @@ class Follower:
 
     def current(self) -> FactTable:
         with self._lock:
+            if self._checked_at > pace.arrival():  # so it has every write that the caller knows of
+                return self._table
+            started = time.monotonic()
             if not self._mark or self._core.with_graph(_Version.of) != self._mark.version:
                 mark, added, removed = self._core.with_graph(self._own_writes) or self._any_writes()
                 self._table = self._table.changed(added, removed, self._is_withheld)
                 self._mark = mark
+            self._checked_at = started
             return self._table
 
     def _own_writes(self, graph: sqlite3.Connection) -> tuple[_Mark, list[Row], list[int]] | None:

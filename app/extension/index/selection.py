@@ -140,4 +140,6 @@ def with_equal_text(catalog: Catalog, mask: Mask, fingerprint: int) -> list[int]
 def _where(column: NDArray[Any], codes: Codes[Any], admits: Callable[[Any], bool]) -> Mask:
     # A slot that this catalog does not use may hold any code, even if there are none yet.
     admitted = np.array([*map(admits, codes.values), False])
+    if len(chosen := np.flatnonzero(admitted)) == 1:  # the usual case, and ten times quicker
+        return np.asarray(column == chosen.item())
     return admitted.take(column, mode="clip")

@@ -44,7 +44,7 @@ class SqlFile:
             if worker is None or worker.poll() is not None:
                 worker = _start_worker()
             assert worker.stdin and worker.stdout
-            worker.stdin.write(pickle.dumps((self.path, BUSY_TIMEOUT_S, sql, values)))
+            worker.stdin.write(pickle.dumps((str(self.path), BUSY_TIMEOUT_S, sql, values)))
             worker.stdin.flush()
             result: list[Any] | sqlite3.Error | OSError = pickle.load(worker.stdout)
         finally:

@@ -16,8 +16,8 @@ RETRY_EVERY_S = 0.001
 class Reader:
     """Keeps one connection, since opening costs more than most reads. Idle, it holds no lock."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: str) -> None:
+        self._path = Path(path)
         self._connection: sqlite3.Connection | None = None
         self._inode = self._changed_at = 0
         self._layout: object = None
@@ -52,7 +52,7 @@ def _layout_of(connection: sqlite3.Connection) -> object:
 reader_of = cache(Reader)
 
 
-def run(path: Path, timeout_s: float, sql: str, values: dict[str, object]) -> object:
+def run(path: str, timeout_s: float, sql: str, values: dict[str, object]) -> object:
     # SQLite's own waiting sleeps up to 100 ms at a time, and so misses the gaps between writes.
     give_up_at = time.monotonic() + timeout_s
     while True:
