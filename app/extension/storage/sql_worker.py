@@ -61,6 +61,7 @@ def run(path: str, timeout_s: float, sql: str, values: dict[str, object]) -> obj
         except (sqlite3.Error, OSError) as error:
             is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
             if not is_busy or time.monotonic() > give_up_at:
+                reader_of.cache_clear()  # the file may be mended or replaced before the next read
                 return error
         time.sleep(RETRY_EVERY_S)
 
