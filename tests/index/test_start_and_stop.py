@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.launch.discovery import holds_palace
+from tests.search import story
 from tests.support.checks import assert_problem, codes, texts, triples
 from tests.support.processes import Hub, free_port, wait_until
 from tests.support.seed import prose
@@ -42,6 +43,9 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
             source = hub.add(wing, "notes", f"A quokka note on {wing}.")
             hub.write("kg_add", subject="sam", predicate="in", object=wing, source_drawer_id=source)
         long, hidden = (hub.add(wing, "long", prose(2000, wing)) for wing in ("work", "health"))
+        story.mine(hub, "docs", "projects", {"design.md": story.DESIGN})
+        (stitched, *_) = hub.call("search", query=story.DESIGN[:150], wing="docs")["results"]
+        assert stitched["drawer_index"] is not None  # so its neighbours have to be looked up
     hub.command = [sys.executable, "-c", HELD_HUB, str(hub.palace), str(hub.port)]
 
     def ranked():
@@ -51,6 +55,7 @@ def test_every_stage_of_loading_answers_and_says_who_ranked(rigs, tmp_path, embe
             assert texts(gateway.ask("recall", ref=ref)) == [prose(2000, "work")]
         for ref in (hidden, f"{hidden}_chunk_000001", "drawer_none"):
             assert_problem(gateway.get("recall", ref=ref), 404, "drawer_not_found")
+        assert gateway.ask("semantic", query=story.DESIGN[:150], wing="docs")["results"]
         answer = gateway.ask("semantic", query="quokka note")
         assert texts(answer)[0] == "A quokka note on work." and "health" not in str(answer)
         return gateway.ask("status")["results"][0]["hub"]["index"], "hub_ranking" in codes(answer)

@@ -36,7 +36,7 @@ class Readers:
     def __init__(self, session: Session) -> None:
         self._session = session
         # The core's searches and listings give only ids. Whichever reader is chosen fetches those.
-        self._stock = StockReader(session, drawers=lambda: self[Read.FETCH])
+        self._stock = StockReader(session, reader_for=self.__getitem__)
         self._extended = ExtendedReader(session, self._stock)
 
     def read_for(self, access: Access) -> None:

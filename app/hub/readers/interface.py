@@ -103,3 +103,6 @@ class Reader(Protocol):
     async def holders(self, items: Sequence[tuple[str, Scope]]) -> list[list[str] | None]: ...
 
     async def tunnels(self) -> list[StoredTunnel]: ...
+
+
+ReaderFor = Callable[[Read], Reader]  # the one that is chosen for a kind of read

@@ -1,6 +1,6 @@
 """The core's search hits, and the way from each back to its whole drawer."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from app.contract.clocks import Window, stored_time, ticks
 from app.contract.records import NO_NAME, StoredDrawer, file_name
 from app.contract.scope import Scope
-from app.hub.readers.interface import Reader
+from app.hub.readers.interface import Read, ReaderFor
 from app.hub.readers.stock import filters
 from app.hub.readers.stock.listing import PAGE, Lister
 from app.hub.session import Session
@@ -62,10 +62,10 @@ class CoreRanking(BaseModel):
 class Tracer:
     """Asks the core to search, and finds the stored drawer behind each hit."""
 
-    def __init__(self, session: Session, lister: Lister, drawers: Callable[[], Reader]) -> None:
+    def __init__(self, session: Session, lister: Lister, reader_for: ReaderFor) -> None:
         self._session = session
         self._lister = lister
-        self._drawers = drawers
+        self._reader_for = reader_for
         self._ids: dict[tuple[str, str, str], str | None] = {}
 
     async def rank(
@@ -122,7 +122,7 @@ class Tracer:
                 self._ids[key] = await self._session.if_time_allows(self._id_of(hit))
             hit.drawer_id = self._ids[key]
         ids = dict.fromkeys(hit.drawer_id for hit in hits if hit.drawer_id)
-        drawers = await self._drawers().fetch(list(ids))
+        drawers = await self._reader_for(Read.FETCH).fetch(list(ids))
         for hit in hits:
             hit.drawer = drawers.get(hit.drawer_id or "")
 
@@ -133,7 +133,7 @@ class Tracer:
             return candidates[0][0]
         # The drawers of one conversation share a timestamp, so the text has to decide.
         likely = [drawer_id for drawer_id, start in candidates if start in hit.text]
-        for drawer in (await self._drawers().fetch(likely)).values():
+        for drawer in (await self._reader_for(Read.FETCH).fetch(likely)).values():
             if drawer.content in hit.text or hit.text in drawer.content:
                 return drawer.drawer_id
         self._session.caveats.may_miss(

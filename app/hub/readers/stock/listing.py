@@ -1,7 +1,7 @@
 """Drawers by time, from a hub that only lists them by id."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -17,7 +17,7 @@ from app.contract.records import (
     sha256_of,
 )
 from app.contract.scope import Scope
-from app.hub.readers.interface import Reader
+from app.hub.readers.interface import Read, ReaderFor
 from app.hub.readers.notices import note_unknown
 from app.hub.readers.stock import filters
 from app.hub.readers.stock.drawers import BATCH
@@ -54,9 +54,9 @@ class Walk(NamedTuple):
 class Lister:
     """One request's listings. They are slow on a stock hub, so none is made twice."""
 
-    def __init__(self, session: Session, drawers: Callable[[], Reader]) -> None:
+    def __init__(self, session: Session, reader_for: ReaderFor) -> None:
         self._session = session
-        self._drawers = drawers
+        self._reader_for = reader_for
         self._walks: dict[tuple[str | None, str | None, Window], Walk] = {}
         self._hashes: dict[str, str] = {}
         # Diary entries that could be copies of each other, by what a listing shows of them.
@@ -180,13 +180,15 @@ class Lister:
         """The SHA-256 of at least these drawers' texts, by id. Long ones have to be fetched."""
         unknown = [entry for entry in entries if entry.drawer_id not in self._hashes]
         texts = {e.drawer_id: e.content_preview for e in unknown if e.preview_is_whole}
-        long = await self._drawers().fetch([e.drawer_id for e in unknown if not e.preview_is_whole])
+        long = await self._reader_for(Read.FETCH).fetch(
+            [e.drawer_id for e in unknown if not e.preview_is_whole]
+        )
         texts |= {drawer_id: drawer.content for drawer_id, drawer in long.items()}
         self._hashes |= {drawer_id: sha256_of(text) for drawer_id, text in texts.items()}
         return self._hashes
 
     async def _fetched(self, batch: dict[Rank, int]) -> list[Found]:
-        drawers = await self._drawers().fetch([rank[2] for rank in batch])
+        drawers = await self._reader_for(Read.FETCH).fetch([rank[2] for rank in batch])
         return [
             Found(rank, drawers[rank[2]].model_copy(update={"copies": copies}))
             for rank, copies in batch.items()

@@ -1,6 +1,6 @@
 """Reads with the core's own tools, as far as they reach."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -17,7 +17,7 @@ from app.contract.records import (
 from app.contract.scope import Scope
 from app.contract.wings import Access
 from app.hub.failures import SEE_LOG
-from app.hub.readers.interface import Best, MayServe, Read, Reader, SearchQuery, Sieve, Watermark
+from app.hub.readers.interface import Best, MayServe, Read, ReaderFor, SearchQuery, Sieve, Watermark
 from app.hub.readers.stock import drawers, facts, files, filters, outline, verbatim
 from app.hub.readers.stock.drawers import BATCH
 from app.hub.readers.stock.hits import MAX_HITS, Tracer
@@ -49,12 +49,12 @@ class _Tunnels(BaseModel):
 
 
 class StockReader:
-    def __init__(self, session: Session, drawers: Callable[[], Reader]) -> None:
+    def __init__(self, session: Session, reader_for: ReaderFor) -> None:
         self._session = session
-        self._drawers = drawers
+        self._reader_for = reader_for
         self.access = Access()
-        self._lister = Lister(session, drawers)
-        self._tracer = Tracer(session, self._lister, drawers)
+        self._lister = Lister(session, reader_for)
+        self._tracer = Tracer(session, self._lister, reader_for)
 
     def limits(self, read: Read) -> list[str]:
         can_page = self._session.capabilities.takes(CoreTool.KG_TIMELINE, "offset")
@@ -89,7 +89,7 @@ class StockReader:
                 NoticeCode.UNSUPPORTED_BY_HUB, "This hub has no candidate_strategy."
             )
         search = CoreSearch(
-            session, self._lister, self._tracer, self._drawers, query, scope, may_serve
+            session, self._lister, self._tracer, self._reader_for, query, scope, may_serve
         )
         return await search.best()
 

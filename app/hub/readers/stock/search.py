@@ -1,7 +1,7 @@
 """Search by meaning where the core ranks, with what its hits leave out put back."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -10,7 +10,14 @@ from app.contract.records import Hit, StoredDrawer
 from app.contract.scope import Scope
 from app.contract.search_tools import short_hash
 from app.hub.failures import HOW_TO_REPAIR
-from app.hub.readers.interface import DEFAULT_MAX_DISTANCE, Best, MayServe, Reader, SearchQuery
+from app.hub.readers.interface import (
+    DEFAULT_MAX_DISTANCE,
+    Best,
+    MayServe,
+    Read,
+    ReaderFor,
+    SearchQuery,
+)
 from app.hub.readers.notices import note_unknown
 from app.hub.readers.stock import filters
 from app.hub.readers.stock.hits import MAX_HITS, CoreHit, CoreRanking, Tracer
@@ -51,7 +58,7 @@ class CoreSearch:
     session: Session
     lister: Lister
     tracer: Tracer
-    drawers: Callable[[], Reader]
+    reader_for: ReaderFor
     query: SearchQuery
     scope: Scope
     may_serve: MayServe
@@ -138,7 +145,7 @@ class CoreSearch:
         missed = [entry.drawer_id for entry in in_scope if entry.drawer_id not in known]
         if page.total > len(page.drawers) or len(missed) > MAX_UNRANKED + len(self.query.without):
             return None
-        drawers = (await self.drawers().fetch(missed)).values()
+        drawers = (await self.reader_for(Read.FETCH).fetch(missed)).values()
         return [_Result(one, 0, None, {one.drawer_id}) for one in drawers if self._is_wanted(one)]
 
     @property
@@ -205,19 +212,19 @@ class CoreSearch:
                 continue
             if not self.scope.admits_wing(hit.drawer.wing):
                 continue
-            ids = await self.drawers().siblings(hit.drawer)
+            ids = await self.reader_for(Read.SIBLINGS).siblings(hit.drawer)
             passage = ids[middle : middle + 1] + ids[max(middle - reach, 0) : middle + reach + 1]
             others = [i for i in dict.fromkeys(passage) if i != hit.drawer.drawer_id]
             results += [
                 _Result(drawer, hit.similarity or 0, None, {drawer.drawer_id})
-                for drawer in (await self.drawers().fetch(others)).values()
+                for drawer in (await self.reader_for(Read.FETCH).fetch(others)).values()
                 if drawer.content[:100] in hit.text and self._is_wanted(drawer)
             ]
         return results
 
     async def _room_by_room(self, wing: str | None, path: str | None, wanted: int) -> list[_Result]:
         """Hundreds of equal texts can fill all that the core looks at, but seldom in every room."""
-        taxonomy = await self.drawers().taxonomy()
+        taxonomy = await self.reader_for(Read.COUNTS).taxonomy()
         rooms = [
             (count, name, room)
             for name, counts in taxonomy.items()
