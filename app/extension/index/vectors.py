@@ -13,7 +13,7 @@ from app.extension.index.selection import Mask, Slots
 # a block of over 4 MB, which makes a scan a tenth faster.
 BLOCK_ROWS = 16_384
 ROWS_FOR_CENTRE = 4_096
-SKETCH_BITS = 512  # more would cost time and memory, and hardly change the shortlist
+SKETCH_BITS = 384  # more would cost time and memory, and hardly change the shortlist
 SAMPLE_STEP = 16  # affects speed only
 
 Floats = NDArray[np.float32]
