@@ -41,7 +41,7 @@ class _Request:
 
 _requests: dict[int, _Request] = {}
 _last_short_end = 0.0
-_head_start_ends = 0.0
+_head_start_ends = -math.inf
 
 
 @contextmanager
@@ -63,18 +63,19 @@ def give_head_start() -> None:
     _head_start_ends = time.monotonic() + HEAD_START_S
 
 
+def end_head_start() -> None:
+    """For a request that itself needs something loaded. In any other thread it does nothing."""
+    global _head_start_ends
+    if threading.get_ident() in _requests:
+        _head_start_ends = -math.inf
+
+
 def wait_for_head_start() -> None:
-    """Loading calls this between its steps."""
-    while time.monotonic() < _head_start_ends and _others_are_waiting():
-        time.sleep(STILL_WAITING_S)
-
-
-def wait_for_first_answers() -> None:
-    """The same, but this also lets a request that came during the head start finish."""
-    wait_for_head_start()
-    while time.monotonic() < _head_start_ends + LONGEST_OVERRUN_S and any(
-        request.arrived < _head_start_ends for request in list(_requests.values())
-    ):
+    """Loading calls this between its steps. A request that came in time may finish first."""
+    while (overrun_s := time.monotonic() - _head_start_ends) < LONGEST_OVERRUN_S:
+        is_early = (request.arrived < _head_start_ends for request in list(_requests.values()))
+        if not (_others_are_waiting() if overrun_s < 0 else any(is_early)):
+            return
         time.sleep(STILL_WAITING_S)
 
 

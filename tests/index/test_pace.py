@@ -1,6 +1,7 @@
 """Long work in the hub ends at its deadline, or when its caller leaves."""
 
 import socket
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -44,3 +45,18 @@ def test_near_in_repetitive_text_is_answered_in_full(rigs, tmp_path, embedder):
             answer = gateway.ask("verbatim", query=query, match="near")
             assert texts(answer) == [text] and answer["complete"]
             assert answer["results"][0]["spans"]
+
+
+@pytest.mark.parametrize("release", ["it is answered", "it needs the loading"])
+def test_loading_waits_for_a_request_that_outlasts_the_head_start(monkeypatch, release):
+    monkeypatch.setattr(pace, "HEAD_START_S", 0)
+    monkeypatch.setattr(pace, "LONGEST_OVERRUN_S", 600)
+    with ThreadPoolExecutor(1) as loader:
+        with pace.serving(None):
+            pace.give_head_start()
+            waiting = loader.submit(pace.wait_for_head_start)
+            assert not wait([waiting], timeout=0.2).done
+            if release == "it needs the loading":
+                pace.end_head_start()
+                waiting.result(30)
+        waiting.result(30)

@@ -73,6 +73,8 @@ class Follower:
         return self._mark is None and self._lock.locked()
 
     def current(self) -> FactTable:
+        if self._mark is None:
+            pace.end_head_start()
         with self._lock:
             if self._checked_at > pace.arrival():  # so it has every write that the caller knows of
                 return self._table

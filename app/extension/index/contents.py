@@ -75,7 +75,7 @@ class Contents:
         try:
             for drawers in self._pages:
                 if self.is_large:
-                    pace.wait_for_first_answers()
+                    pace.wait_for_head_start()
                 served = self._draft.add(drawers)
                 with self._or_turn_off():
                     if not self._off:
