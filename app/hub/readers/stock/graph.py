@@ -52,7 +52,9 @@ class StockGraph:
     async def named_in(self, asked: Text, may_serve: MayServe) -> list[StoredFact]:
         if asked.access.hides_unsourced_facts:
             return []
-        found = filter(may_serve, await facts.about_likely_names(self._session, asked.text))
+        about = await facts.about_likely_names(self._session, asked.text)
+        if not (found := list(filter(may_serve, about))):
+            return []
         from app.hub.readers.stock import summaries  # NumPy takes 12 MB, so only now
 
         return summaries.named_in(found, asked.text, self._session.zone)
