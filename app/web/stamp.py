@@ -63,6 +63,7 @@ class Stamp:
             seconds = time.perf_counter() - started
             self._metrics.record(exchange, seconds)
             _log_request(scope["method"], exchange, seconds, with_refs=self._log_refs)
+            exchange.envelope = None  # uvicorn keeps the scope while the connection stays open
 
 
 def explained(error: Exception, exchange: Exchange) -> GatewayError:

@@ -1,15 +1,16 @@
 """Names, dates and sizes as other versions and settings of the core leave them in a palace."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import httpx
 import psutil
 import pytest
 
 from tests.support import seed
 from tests.support.checks import assert_problem, codes, texts
 from tests.support.embedder import embedding_endpoint
-from tests.support.processes import Hub
+from tests.support.processes import AUTH, Hub
 from tests.support.rows import file_rows, row
 
 INVARIANT = seed.prose(3_300, "ledger")
@@ -198,5 +199,10 @@ def test_a_drawer_of_five_megabytes_keeps_the_gateway_within_its_memory(gateway)
     if gateway.hub.extended:
         (found,) = gateway.ask("verbatim", **asked)["results"]
         assert [found["text"][start:end] for start, end in found["spans"]] == ["the needle"]
-    assert texts(gateway.ask("drawers", wing="huge")) == [HUGE]
-    assert psutil.Process(gateway.process.pid).memory_info().rss < 150e6
+    with ExitStack() as left_open:  # as a proxy leaves its connections
+        for _ in range(6):
+            client = left_open.enter_context(httpx.Client(headers=AUTH, trust_env=False))
+            answer = client.get(f"{gateway.url}/v1/drawers?wing=huge", timeout=60).json()
+            assert texts(answer) == [HUGE]
+        gateway.http.get("/healthz")  # by now, the last request has been cleared away
+        assert psutil.Process(gateway.process.pid).memory_info().rss < 150e6
