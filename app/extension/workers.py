@@ -36,10 +36,12 @@ class Workers:
 
     def _work(self, inbox: _Inbox) -> None:
         while True:
-            job, outcome = inbox.get()
-            try:
-                finish = partial(outcome.set_result, job())
-            except Exception as error:
-                finish = partial(outcome.set_exception, error)
-            self._idle.put(inbox)  # first, so that whoever waits can start another job at once
-            finish()
+            self._do(*inbox.get(), inbox)  # no variable keeps the job, which may hold an old index
+
+    def _do(self, job: Callable[[], T], outcome: Future[T], inbox: _Inbox) -> None:
+        try:
+            finish = partial(outcome.set_result, job())
+        except Exception as error:
+            finish = partial(outcome.set_exception, error)
+        self._idle.put(inbox)  # first, so that whoever waits can start another job at once
+        finish()

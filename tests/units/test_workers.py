@@ -1,8 +1,10 @@
 import threading
+import weakref
 
 import pytest
 
 from app.extension.workers import Workers
+from tests.support.processes import wait_until
 
 
 def test_jobs_that_follow_each_other_share_a_thread_even_after_a_failure():
@@ -20,3 +22,10 @@ def test_a_job_is_refused_while_every_thread_is_stuck():
     released.set()
     assert all(job.result(10) for job in stuck)
     assert workers.start(int).result(10) == 0
+
+
+def test_an_idle_thread_keeps_neither_its_last_job_nor_the_result():
+    workers, vectors = Workers(1), {"of an index that is then replaced"}
+    watched = [weakref.ref(vectors), weakref.ref(workers.start(vectors.copy).result(10))]
+    del vectors
+    wait_until(lambda: not any(one() for one in watched), "both to be freed", seconds=10)
