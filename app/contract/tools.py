@@ -44,6 +44,7 @@ class Fault(StrEnum):
     EMBEDDER_MISMATCH = "embedder_mismatch"
     DISK_FULL = "disk_full"
     DAMAGED_PALACE = "damaged_palace"
+    DAMAGED_VECTORS = "damaged_vectors"
     DAMAGED_GRAPH = "damaged_graph"
     OTHER = "other"
 

@@ -135,11 +135,11 @@ def _report_palace(rows: RowsByWing, status: _Status, report: Report) -> None:
 
 def _examine_search(ask: Ask, report: Report) -> None:
     found = ask("semantic", {"query": "doctor", "limit": 1})
-    if found["status"] != "degraded":
+    lacks_vectors = any(notice["code"] == "vector_search_disabled" for notice in found["notices"])
+    if found["status"] != "degraded" and not lacks_vectors:
         report.ok("embedder", "a search by meaning works")
         return
-    codes = {notice["code"] for notice in found["notices"]}
     report.fail(
-        "embedder" if "embedder_unavailable" in codes else "index",
+        "index" if lacks_vectors else "embedder",
         " ".join(notice["message"] for notice in found["notices"]),
     )

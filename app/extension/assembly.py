@@ -96,10 +96,11 @@ class Extension:
         Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
 
     def _faults(self) -> list[Fault]:
+        faults = [Fault.DAMAGED_VECTORS] if self._core.distrusts_its_vectors() else []
         with suppress(OSError):
             if shutil.disk_usage(self._core.palace).free < FULL_DISK_BYTES:
-                return [Fault.DISK_FULL]
-        return []
+                faults.append(Fault.DISK_FULL)
+        return faults
 
 
 def _core_has(feature: Feature) -> bool:

@@ -132,6 +132,11 @@ def from_fault(fault: object) -> GatewayError:
             return HubError(
                 f"The palace's database is damaged. {HOW_TO_REPAIR} Or restore a backup."
             )
+        case Fault.DAMAGED_VECTORS:
+            return HubError(
+                "The hub's vector index is out of step, so MemPalace's own searches match only "
+                f"keywords. {HOW_TO_REPAIR}"
+            )
         case Fault.DAMAGED_GRAPH:
             return HubError(
                 "The knowledge graph's file is damaged. Stop the hub, and restore "

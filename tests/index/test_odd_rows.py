@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.lifecycle.test_doctor import failures, from_devbox
 from tests.support import seed
 from tests.support.checks import codes, ids, texts
 from tests.support.embedder import embedding_endpoint
@@ -101,6 +102,8 @@ def test_saved_vectors_are_the_stored_ones_and_a_lost_one_is_owned_up_to(rigs, r
         saved.write_bytes(saved.read_bytes().replace(b"row_2", b"row_x"))
     with damaged, rigs.gateway(damaged) as gateway:
         answer = gateway.ask("semantic", query="odd time 0", wing="times")
+        doctor = from_devbox(tmp_path, gateway.url)
+    assert "repair --yes" in doctor.stdout and failures(doctor).keys() == {"index"}
     assert (texts(answer)[0], answer["results"][0]["score"]) == ("odd time 0", None)
     assert not answer["complete"] and "vector_search_disabled" in codes(answer)
 

@@ -23,13 +23,23 @@ def lose_most_vectors(palace):
     file.write_bytes(pickle.dumps(index))
 
 
+def damaged_hub(rigs, home, core):
+    # Only 3.6 saves the index of so small a palace.
+    hub, _ = rigs.seeded_hub("3.6.0", home, extended=True, python=python_with(core))
+    lose_most_vectors(hub.palace)
+    return hub
+
+
+def test_the_status_says_that_the_cores_vector_index_needs_repair(rigs, tmp_path):
+    with damaged_hub(rigs, tmp_path, "3.11.0") as hub, rigs.gateway(hub) as gateway:
+        status = gateway.ask("status")["results"][0]["hub"]
+    assert not status["healthy"] and "repair --yes" in status["problems"][0]
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("core", ["3.11.0", "3.6.0"])
 def test_the_printed_command_mends_a_vector_index_and_keeps_the_facts(rigs, tmp_path, core):
-    # Only 3.6 saves the index of so small a palace.
-    hub, _ = rigs.seeded_hub("3.6.0", tmp_path, extended=True, python=python_with(core))
-    lose_most_vectors(hub.palace)
-    with hub:
+    with damaged_hub(rigs, tmp_path, core) as hub:
         facts = hub.call("kg_stats")
         remedy = failures(on_primary(hub, "--palace", hub.palace))["hub"]
     (arguments,) = re.findall(r"`mempalace --palace DIR (.*?)`", remedy)

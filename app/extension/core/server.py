@@ -134,6 +134,10 @@ class CoreServer:
     def failed_its_integrity_check(self) -> bool:
         return self._checks_integrity and bool(self._server._mcp_sqlite_integrity_refusal(0, ""))
 
+    def distrusts_its_vectors(self) -> bool:
+        """Our index may still find them all in Chroma's log, so only the core can tell."""
+        return bool(getattr(self._server, "_vector_disabled", False))
+
     def _why_not_open(self) -> Fault:
         said = (getattr(self._server, "_collection_open_error", None) or {}).get("error", "")
         if said.startswith("Embed"):
