@@ -17,7 +17,7 @@ from app.hub.endpoint import Endpoint
 from app.hub.failures import HubChanged, NoSuchDrawer, naming_the_log
 from app.hub.lanes import Lane
 from app.hub.tools import CoreTool
-from app.models.errors import GatewayError, HubUnavailable, Overloaded
+from app.models.errors import GatewayError, HubIncompatible, HubUnavailable, Overloaded
 
 CHECK_EVERY_S = 10
 CHECK_EVERY_S_WHILE_CHANGING = 1
@@ -104,7 +104,11 @@ class Monitor:
         endpoint = self._locate()  # asked each time, since a hub can come back on another port
         capabilities = Capabilities.read(await self._client.describe(endpoint, budget))
         self.known = None
-        capabilities.require(self._pinned_version)
+        try:
+            capabilities.require(self._pinned_version)
+        except HubIncompatible as error:
+            self._conclude(Health.DOWN, error)  # at once, though a request found it and no check
+            raise
         self.known = KnownHub(endpoint, capabilities)
         return self.known
 
