@@ -71,7 +71,7 @@ def test_a_palace_that_is_missing_or_empty(tmp_path):
 
 @pytest.mark.thorough
 def test_a_missing_model_a_broken_one_and_a_graph_left_at_home(rigs, tmp_path):
-    hub, _ = rigs.seeded_hub("extended", tmp_path)
+    hub, _ = rigs.seeded_hub("extended", tmp_path, may_fork=False)
     assert failures(on_primary(hub, "--palace", hub.palace)) == {}
     (tmp_path / ".cache").unlink()
     (tmp_path / MODEL_FOLDER).mkdir(parents=True)
@@ -102,7 +102,7 @@ def test_from_a_devbox_each_fault_is_told_apart(rigs, extended, tmp_path):
 
 @pytest.mark.thorough
 def test_a_fact_that_an_agents_own_server_left_at_home(rigs, tmp_path):
-    hub, _ = rigs.seeded_hub("3.6.0", tmp_path)
+    hub, _ = rigs.seeded_hub("3.6.0", tmp_path, may_fork=False)
     hub.env["MEMPALACE_PALACE_PATH"] = str(hub.palace)
     fact = {"subject": "Kim Lee", "predicate": "owns", "object": "billing"}
     request = json.dumps(tool_call("mempalace_kg_add", **fact))
