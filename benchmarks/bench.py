@@ -53,10 +53,10 @@ def searches(stock, ours, queries, commit):
 
 
 def on_the_large_palace(parts, count, commit):
-    queries = Queries("large", count)
     with ExitStack() as running:
         stock = cache(lambda: running.enter_context(stock_hub(palaces.large)))
         ours = running.enter_context(gateway_and_hub(palaces.large))
+        queries = Queries("large", count)
         if "search" in parts:
             searches(stock(), ours, queries, commit)
         if "record" in parts:
@@ -69,8 +69,8 @@ def on_the_large_palace(parts, count, commit):
 
 
 def on_another_palace(palace, title, count, at_least, most_added_mb):
-    queries = Queries(palace.__name__, count)
     with stock_hub(palace) as stock, gateway_and_hub(palace) as ours:
+        queries = Queries(palace.__name__, count)
         found = [*start_and_memory(stock, ours, queries, most_added_mb)]
         calls = stock.search_after_a_write(), ours.search_after_a_write()
         found.append(faster("semantic", *in_turns(queries.phrases(at_most=15), *calls), at_least))

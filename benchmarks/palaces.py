@@ -67,7 +67,7 @@ def pgvector():
 
 
 def sample_of(name):
-    """Some thousands of the palace's drawers, each as its id, text and metadata."""
+    """Some thousands of a built palace's drawers, each as its id, text and metadata."""
     return json.loads((CACHE / "bench" / name / "sample.json").read_text())
 
 
