@@ -2,7 +2,7 @@
 
 import weakref
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,7 @@ BYTES_PER_ROW = 400  # measured: the columns, and the ids with their lookup
 MAX_RECENT_IDS = 2_000
 _WITHHOLDING = Withholding(own_secrets=(), enabled=True)
 _COLUMNS = dict.fromkeys(FLAG_COLUMNS, np.bool_) | ROW_COLUMNS | DRAWER_COLUMNS
+_BY_ROW = (*FLAG_COLUMNS, *ROW_COLUMNS)
 
 
 class CatalogDraft:
@@ -128,32 +129,34 @@ class CatalogDraft:
     def add(self, drawers: Collection[Drawer]) -> tuple[NDArray[np.intp], list[Row]]:
         """Stores or replaces drawers. Returns the slots and rows of theirs that are served."""
         self.remove(one.id for one in drawers if one.id in self._recent or one.id in self._settled)
+        texts = [drawer.text for drawer in drawers]
         served_rows: list[Row] = []
         slots: list[int] = []
-        records: list[tuple[int, ...]] = []  # for each slot, its values in the order of _COLUMNS
-        for drawer in drawers:
+        records: list[tuple[int, ...]] = []  # for each slot, its values in the order of _BY_ROW
+        for drawer, text in zip(drawers, texts, strict=True):
+            served = 0 if is_bookkeeping(drawer.id, drawer.label("room")) else len(drawer.rows)
             rows = drawer.rows + drawer.unused_rows
             own = [self._new_slot(row.id, drawer.id) for row in rows]
-            self._recent[drawer.id] = first = own[0]
-            text = drawer.text
-            values, offset = self._describe(drawer, text), 0
-            served = 0 if is_bookkeeping(drawer.id, drawer.label("room")) else len(drawer.rows)
-            for at, (row, following) in enumerate(zip(rows, [*own[1:], NO_SLOT], strict=True)):
-                flags = True, at < served, at == 0 < served
-                place = offset, seam(text, offset), first, following
-                records.append((*flags, row.number, row.stamp, *place, *values))
+            self._recent[drawer.id], offset = own[0], 0
+            slots += own
+            own.append(NO_SLOT)
+            for at, row in enumerate(rows):
+                place = offset, seam(text, offset), own[0], own[at + 1]
+                records.append((True, at < served, at == 0 < served, row.number, row.stamp, *place))
                 offset += len(row.text)
                 if at + 1 < served:
                     self._shortest_chunk = max(min(self._shortest_chunk, len(row.text)), 1)
-            slots += own
             served_rows += rows[:served]
         if (missing := len(self._row_ids) - len(self._columns["stored"])) > 0:
             spare = missing + len(self._row_ids) // 4 + 1024
             self._columns = {k: np.pad(column, (0, spare)) for k, column in self._columns.items()}
-        table = np.array(records, np.int64).reshape(-1, len(_COLUMNS))
-        places = np.array(slots, np.intp)
-        for column, new_values in zip(self._columns.values(), table.T, strict=True):
-            column[places] = new_values
+        places, table = np.array(slots, np.intp), np.array(records, np.int64)
+        for name, of_rows in zip(_BY_ROW, table.reshape(-1, len(_BY_ROW)).T, strict=True):
+            self._columns[name][places] = of_rows
+        row_counts = [len(drawer.rows) + len(drawer.unused_rows) for drawer in drawers]
+        drawer_of_row = np.arange(len(drawers)).repeat(row_counts)
+        for name, of_drawers in self._describe(drawers, texts).items():
+            self._columns[name][places] = np.array(of_drawers, np.int64)[drawer_of_row]
         self._count_in_files(slots, 1)
         return places[self._columns["served"][places]], served_rows
 
@@ -184,25 +187,31 @@ class CatalogDraft:
         self._drawer_ids[slot] = row_id if row_id == drawer_id else drawer_id
         return slot
 
-    def _describe(self, drawer: Drawer, text: str) -> tuple[int, ...]:
-        """A drawer's values, in the order of DRAWER_COLUMNS."""
-        metadata = drawer.rows[0].metadata
-        wing, room = drawer.label("wing"), drawer.label("room")
-        fingerprint, replay = fingerprint_of(sha256_of(text)), replay_key(wing, room, metadata)
-        return (
-            self._wings.code(wing),
-            self._rooms.code(room),
-            self._file_code(wing, drawer.label("source_file")),
-            self._authors.code((drawer.label("added_by"), drawer.label("agent"))),
-            part_number(drawer.id, metadata) % 2**31,
-            len(text),
-            fingerprint,
-            (hash((replay, fingerprint)) or 1) if replay else 0,
-            is_fragment(metadata),
-            traits_of(text, metadata),
-            _WITHHOLDING.hides_stored(text, metadata),
-            *[ticks(stored_time(metadata, clock, zone=None)) for clock in CLOCK_KEYS],
-        )
+    def _describe(self, drawers: Collection[Drawer], texts: list[str]) -> dict[str, Sequence[int]]:
+        """DRAWER_COLUMNS, with a value for each drawer. A column at a time is much quicker."""
+        stored = [drawer.rows[0].metadata for drawer in drawers]
+
+        def labels(key: str) -> list[str]:
+            return [value if isinstance(value := one.get(key), str) else "" for one in stored]
+
+        wings, rooms, ids = labels("wing"), labels("room"), (drawer.id for drawer in drawers)
+        authors = zip(labels("added_by"), labels("agent"), strict=True)
+        fingerprints = list(map(fingerprint_of, map(sha256_of, texts)))
+        replays = zip(map(replay_key, wings, rooms, stored), fingerprints, strict=True)
+        return {
+            "wing": list(map(self._wings.code, wings)),
+            "room": list(map(self._rooms.code, rooms)),
+            "file": list(map(self._file_code, wings, labels("source_file"))),
+            "author": list(map(self._authors.code, authors)),
+            "part": [part % 2**31 for part in map(part_number, ids, stored)],
+            "chars": list(map(len, texts)),
+            "fingerprint": fingerprints,
+            "replay": [(hash((key, text)) or 1) if key else 0 for key, text in replays],
+            "is_fragment": list(map(is_fragment, stored)),
+            "traits": list(map(traits_of, texts, stored)),
+            "withheld": list(map(_WITHHOLDING.hides_stored, texts, stored)),
+            **{clock: [ticks(stored_time(one, clock, None)) for one in stored] for clock in CLOCK_KEYS},
+        }
 
     def _file_code(self, wing: str, path: str) -> int:
         if (wing, path) not in self._files.known and (name := file_name(path)):
