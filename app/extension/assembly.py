@@ -92,7 +92,8 @@ class Extension:
 
     def _warm_up(self) -> None:
         if self._graph:
-            self._graph.warm_up()
+            with pace.short_turns():
+                self._graph.warm_up()
         Pieces.of(Needle("warm up", near=False), chunk_chars=800)  # fills a table of characters
 
     def _faults(self) -> list[Fault]:

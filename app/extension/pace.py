@@ -6,6 +6,7 @@ The hub gives each connection a thread of its own, so a request's state is kept 
 import math
 import selectors
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -55,6 +56,17 @@ def serving(connection: socket.socket | None) -> Iterator[None]:
         del _requests[threading.get_ident()]
         if not request.is_long:
             _last_short_end = time.monotonic()
+
+
+@contextmanager
+def short_turns() -> Iterator[None]:
+    """For work beside the catalog's loading. That loses its turn at each drawer, since the search
+    for secrets lets other threads run, so with the usual turns it would all but stop."""
+    sys.setswitchinterval(THREAD_TURN_S / 10)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(THREAD_TURN_S)
 
 
 def give_head_start() -> None:

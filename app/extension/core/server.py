@@ -78,8 +78,8 @@ class CoreServer:
         build = self._server._build_http_server
 
         def extended(host: str, port: int) -> Any:
-            self._intercept(prepare())
             sys.setswitchinterval(THREAD_TURN_S)
+            self._intercept(prepare())
             connections.adapt(server := build(host, port))
             return server
 
