@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 
@@ -70,7 +71,7 @@ class Contents:
         return Ready(catalog, self._words.frozen(), self._vectors.frozen())
 
     def load(self) -> None:
-        """Reads every row and its words."""
+        """Reads every row and its words, and vectors for as long as it waits for the words."""
         first_words = FirstWords(with_helper=self.is_large and self._memory_limit_bytes > 0)
         try:
             for drawers in self._pages:
@@ -81,9 +82,13 @@ class Contents:
                     if not self._off:
                         first_words.put(*served)
             if not self._off:
-                with self._or_turn_off():
-                    self._words = first_words.finish()
+                with self._or_turn_off(), ThreadPoolExecutor(1) as waiter:
+                    words = waiter.submit(first_words.finish)
                     self._filling = self._read_vectors(self._draft.served_row_ids())
+                    for _ in self._filling:
+                        if words.done():
+                            break
+                    self._words = words.result()
         finally:
             first_words.abandon()
 

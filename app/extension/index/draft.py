@@ -210,7 +210,10 @@ class CatalogDraft:
             "is_fragment": list(map(is_fragment, stored)),
             "traits": list(map(traits_of, texts, stored)),
             "withheld": list(map(_WITHHOLDING.hides_stored, texts, stored)),
-            **{clock: [ticks(stored_time(one, clock, None)) for one in stored] for clock in CLOCK_KEYS},
+            **{
+                clock: [ticks(stored_time(one, clock, None)) for one in stored]
+                for clock in CLOCK_KEYS
+            },
         }
 
     def _file_code(self, wing: str, path: str) -> int:

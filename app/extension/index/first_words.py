@@ -21,6 +21,7 @@ from app.extension.storage.rows import Row, read_ahead
 
 PIPE_BYTES = 2**20  # holds a page of rows, so that the hub need not wait for the helper
 PAGES_PER_STEP = 4
+STEPS_AHEAD = 8  # the helper is slow while most words are new to it, and catches up later
 # A search visits every segment, and in the helper a long merge holds no one up.
 HELPERS_MERGED_POSTINGS = 4 * MERGED_POSTINGS
 
@@ -80,7 +81,7 @@ def _help() -> None:
     sys.setswitchinterval(THREAD_TURN_S)  # or the thread that reads ahead could not keep up
     index, known_words = WordIndex(), KnownWords()
     index.merged_postings = HELPERS_MERGED_POSTINGS
-    for several in read_ahead(_steps()):
+    for several in read_ahead(_steps(), STEPS_AHEAD):
         rows = [Row("", text, {"source_file": path}) for _, page in several for text, path in page]
         index.put(np.concatenate([slots for slots, _ in several]), rows, known_words)
     index.merged_postings = MERGED_POSTINGS

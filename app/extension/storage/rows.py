@@ -1,6 +1,6 @@
 """What the extension needs of a palace's storage, and how stored rows make up whole drawers."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -124,10 +124,10 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def read_ahead(pages: Iterator[list[T]]) -> Iterator[list[T]]:
-    """Reads the next page while the caller works on this one."""
+def read_ahead(pages: Iterator[list[T]], count: int = 1) -> Iterator[list[T]]:
+    """Reads the next `count` pages while the caller works on this one."""
     with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, pages, None)
-        while (page := coming.result()) is not None:
-            coming = reader.submit(next, pages, None)
+        coming = deque(reader.submit(next, pages, None) for _ in range(count))
+        while (page := coming.popleft().result()) is not None:
+            coming.append(reader.submit(next, pages, None))
             yield page
