@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 import numpy as np
@@ -71,7 +71,7 @@ class Contents:
         return Ready(catalog, self._words.frozen(), self._vectors.frozen())
 
     def load(self) -> None:
-        """Reads every row and its words, and vectors for as long as it waits for the words."""
+        """Reads every row and its words, and starts on the vectors."""
         first_words = FirstWords(with_helper=self.is_large and self._memory_limit_bytes > 0)
         try:
             for drawers in self._pages:
@@ -82,13 +82,7 @@ class Contents:
                     if not self._off:
                         first_words.put(*served)
             if not self._off:
-                with self._or_turn_off(), ThreadPoolExecutor(1) as waiter:
-                    words = waiter.submit(first_words.finish)
-                    self._filling = self._read_vectors(self._draft.served_row_ids())
-                    for _ in self._filling:
-                        if words.done():
-                            break
-                    self._words = words.result()
+                self._take_words(first_words)
         finally:
             first_words.abandon()
 
@@ -115,6 +109,20 @@ class Contents:
             if self._filling and next(self._filling, StopIteration):
                 self._filling = None
                 memory.end_loading()
+
+    def _take_words(self, first_words: FirstWords) -> None:
+        """Another process may still be indexing them, so vectors are read meanwhile."""
+        self._filling = self._read_vectors(self._draft.served_row_ids())
+        with ThreadPoolExecutor(1) as waiter, suppress(Failure):  # the next `fill` tries again
+            words = waiter.submit(first_words.finish)
+            while self._filling and not words.done():
+                # Not `fill`, which could give spare memory back before the words have come.
+                with self._or_turn_off():
+                    if next(self._filling, StopIteration):
+                        break
+        if not self._off:
+            with self._or_turn_off():
+                self._words = words.result()
 
     def _reload(self, row_ids: Collection[str], on_written: OnWritten) -> None:
         draft = self._draft
