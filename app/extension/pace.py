@@ -60,8 +60,9 @@ def serving(connection: socket.socket | None) -> Iterator[None]:
 
 @contextmanager
 def short_turns() -> Iterator[None]:
-    """For work beside the catalog's loading. That loses its turn at each drawer, since the search
-    for secrets lets other threads run, so with the usual turns it would all but stop."""
+    """Has Python switch threads more often, so that this work does not starve the catalog's
+    loading. That thread gives way each time it checks a drawer for secrets, and must then wait
+    out the other thread's whole turn."""
     sys.setswitchinterval(THREAD_TURN_S / 10)
     try:
         yield

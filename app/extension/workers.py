@@ -36,7 +36,8 @@ class Workers:
 
     def _work(self, inbox: _Inbox) -> None:
         while True:
-            self._do(*inbox.get(), inbox)  # no variable keeps the job, which may hold an old index
+            # A variable here would keep the last job in memory, with any index that it refers to.
+            self._do(*inbox.get(), inbox)
 
     def _do(self, job: Callable[[], T], outcome: Future[T], inbox: _Inbox) -> None:
         try:

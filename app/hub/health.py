@@ -107,7 +107,7 @@ class Monitor:
         try:
             capabilities.require(self._pinned_version)
         except HubIncompatible as error:
-            self._conclude(Health.DOWN, error)  # at once, though a request found it and no check
+            self._conclude(Health.DOWN, error)  # or /readyz would say ready until the next check
             raise
         self.known = KnownHub(endpoint, capabilities)
         return self.known

@@ -63,7 +63,8 @@ class Stamp:
             seconds = time.perf_counter() - started
             self._metrics.record(exchange, seconds)
             _log_request(scope["method"], exchange, seconds, with_refs=self._log_refs)
-            exchange.envelope = None  # uvicorn keeps the scope while the connection stays open
+            # Frees the answer, since uvicorn keeps the last request of each open connection.
+            exchange.envelope = None
 
 
 def explained(error: Exception, exchange: Exchange) -> GatewayError:

@@ -23,7 +23,8 @@ def test_milvus_answers_as_chroma_does(rigs, tmp_path):
             model.write(hub)
             model.check(gateway)
         hub.add("odd", "notes", AWKWARD)
-        # Its cosine with the query is negative. Only that shows that the core has it upside down.
+        # On Milvus Lite the core ranks in reverse, which shows only when a hit's cosine with the
+        # query is negative. This one's is.
         hub.add("odd", "notes", "The bishop forgave his sister.")
         for query in ("one\nline", '% _of_ it \\ "q', "\n"):
             assert texts(gateway.ask("verbatim", query=query, wing="odd")) == [AWKWARD]

@@ -135,7 +135,8 @@ class CoreServer:
         return self._checks_integrity and bool(self._server._mcp_sqlite_integrity_refusal(0, ""))
 
     def distrusts_its_vectors(self) -> bool:
-        """Our index may still find them all in Chroma's log, so only the core can tell."""
+        """Whether the core has found its vector index damaged, and so searches by keyword only.
+        Our own index may not notice, since it can also get vectors from Chroma's log of writes."""
         return bool(getattr(self._server, "_vector_disabled", False))
 
     def _why_not_open(self) -> Fault:

@@ -139,9 +139,9 @@ class CatalogDraft:
             own = [self._new_slot(row.id, drawer.id) for row in rows]
             self._recent[drawer.id], offset = own[0], 0
             slots += own
-            own.append(NO_SLOT)
+            following = [*own[1:], NO_SLOT]
             for at, row in enumerate(rows):
-                place = offset, seam(text, offset), own[0], own[at + 1]
+                place = offset, seam(text, offset), own[0], following[at]
                 records.append((True, at < served, at == 0 < served, row.number, row.stamp, *place))
                 offset += len(row.text)
                 if at + 1 < served:
@@ -188,11 +188,11 @@ class CatalogDraft:
         return slot
 
     def _describe(self, drawers: Collection[Drawer], texts: list[str]) -> dict[str, Sequence[int]]:
-        """DRAWER_COLUMNS, with a value for each drawer. A column at a time is much quicker."""
+        """Each of DRAWER_COLUMNS for these drawers. Going drawer by drawer would be slower."""
         stored = [drawer.rows[0].metadata for drawer in drawers]
 
         def labels(key: str) -> list[str]:
-            return [value if isinstance(value := one.get(key), str) else "" for one in stored]
+            return [drawer.label(key) for drawer in drawers]
 
         wings, rooms, ids = labels("wing"), labels("room"), (drawer.id for drawer in drawers)
         authors = zip(labels("added_by"), labels("agent"), strict=True)

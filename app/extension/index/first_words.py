@@ -21,7 +21,8 @@ from app.extension.storage.rows import Row, read_ahead
 
 PIPE_BYTES = 2**20  # holds a page of rows, so that the hub need not wait for the helper
 PAGES_PER_STEP = 4
-STEPS_AHEAD = 8  # the helper is slow while most words are new to it, and catches up later
+# The helper is slow at first, while most words are new to it. This queue spares the hub the wait.
+STEPS_AHEAD = 8
 # A search visits every segment, and in the helper a long merge holds no one up.
 HELPERS_MERGED_POSTINGS = 4 * MERGED_POSTINGS
 
