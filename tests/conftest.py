@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 from collections import Counter
@@ -55,6 +56,11 @@ def pytest_collection_modifyitems(items):
         if not item.get_closest_marker("xdist_group"):
             group = folder if folder in FOLDERS_WITH_OWN_HUBS else file.with_suffix("").as_posix()
             item.add_marker(pytest.mark.xdist_group(group.replace("/", ".")))
+
+
+def pytest_collection_finish():
+    """Spares each later garbage collection a walk through all imports and tests."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -113,15 +113,14 @@ def while_mining(palaces_behind):
 
 
 @pytest.mark.parametrize("mode", [name for name, mode in MODES.items() if mode.reads])
-def test_nor_does_a_palace_that_is_loading(extended_palaces, mode):
+def test_nor_does_a_palace_that_is_loading(extended_palaces, mode, monkeypatch):
     """A limited caller is told to wait. One with no limits sees the hidden wings, so for them the
     two palaces differ only in what is withheld."""
-    names, quick = ("whole-loading", "secretive-loading"), {"query_timeout_s": "0.2"}
-    for asked, one, other in answers_from_both(extended_palaces, "token", mode, 1, names, **quick):
+    monkeypatch.setattr("app.hub.hub_connection.WAITING_SHARE", 0)  # the catalog never comes
+    names = "whole-loading", "secretive-loading"
+    for asked, one, other in answers_from_both(extended_palaces, "token", mode, 1, names):
         assert one == other and other[0]["status"] in (503, 422, "unavailable"), asked
-    must_wait = mode in ("entity", "wings", "tunnels")
-    patience = {"query_timeout_s": "0.2" if must_wait else "3"}
-    for asked, one, other in answers_from_both(extended_palaces, None, mode, 3, names, **patience):
+    for asked, one, other in answers_from_both(extended_palaces, None, mode, 3, names):
         served = json.dumps([page.get("results") for page in other])
         assert "opted out" not in served and "no-memory" not in served
         is_cores_order = mode in ("semantic", "wake-up") and "query" in asked[1]
