@@ -38,7 +38,6 @@ Context = ServerRequestContext[Any, Request]
 class McpEndpoint:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._tools = list_tools()
         server = Server(
             "mempalace-gateway",
             version=__version__,
@@ -69,7 +68,7 @@ class McpEndpoint:
     async def _list_tools(
         self, context: Context, params: PaginatedRequestParams | None
     ) -> ListToolsResult:
-        return ListToolsResult(tools=self._tools)
+        return ListToolsResult(tools=list_tools())
 
     async def _call_tool(self, context: Context, params: CallToolRequestParams) -> CallToolResult:
         assert context.request is not None  # always there over HTTP

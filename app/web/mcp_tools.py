@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from mcp.types import Tool, ToolAnnotations
 
@@ -40,6 +41,7 @@ _WRITES = re.compile(
 )
 
 
+@cache
 def list_tools() -> list[Tool]:
     """With no output schemas, which would be most of the listing. /openapi.json has them."""
     return [

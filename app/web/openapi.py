@@ -1,5 +1,6 @@
 """The OpenAPI document, and the interactive page that shows it."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -85,7 +86,9 @@ def _describe_operation(mode: Mode, method: str) -> dict[str, Any]:
     }
 
 
-def add_docs(app: FastAPI, root_path: str) -> None:
+@cache
+def _document(root_path: str) -> Schema:
+    """Made on first use, since it would take most of the time of the gateway's start."""
     # These routes only describe. Those that answer do without FastAPI's slower handling.
     described = APIRouter()
     for mode in MODES.values():
@@ -105,10 +108,13 @@ def add_docs(app: FastAPI, root_path: str) -> None:
     document["components"]["schemas"] |= problem["$defs"]
     allow_compact_results(document["components"]["schemas"])
     document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+    return document
 
+
+def add_docs(app: FastAPI, root_path: str) -> None:
     @app.get("/openapi.json")
     async def openapi() -> Response:
-        return JSONResponse(document)
+        return JSONResponse(_document(root_path))
 
     @app.get("/docs")
     async def page() -> Response:

@@ -26,7 +26,7 @@ FILES = {
 
 
 def send(gateway, path, headers, method="GET"):
-    return httpx.request(method, gateway.url + path, headers=headers, trust_env=False)
+    return httpx.request(method, gateway.url + path, headers=headers, trust_env=False, verify=False)
 
 
 @pytest.mark.parametrize(("path", "media_type"), FILES.items())

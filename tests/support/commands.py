@@ -9,7 +9,7 @@ from tests.support.processes import COMMAND, clean_environment
 
 def run(folder, *arguments, env=None, input=None, **variables):
     return forked.run(
-        forked.GATEWAY_IMPORTS,
+        forked.GATEWAY,
         [sys.executable, COMMAND, *map(str, arguments)],
         env=(env or clean_environment()) | {name: str(value) for name, value in variables.items()},
         cwd=folder,

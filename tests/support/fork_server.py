@@ -1,4 +1,5 @@
 """Imports the modules that it is given, and then runs Python programs in forks of itself.
+With --quick-model before them, it also loads and patches the embedding model.
 
 It is a script, and forked.py is its client. Standard input is a socket. Each message on it brings
 four files: a socket for that program's request and results, and its three standard streams.
@@ -11,7 +12,6 @@ import runpy
 import signal
 import socket
 import sys
-import threading
 import time
 from importlib import import_module
 
@@ -50,28 +50,29 @@ def watch(child, client):
 
 
 def quicken_the_model():
-    """Chroma pads each text to 256 tokens, and MemPalace 3.6 loads the model for each search.
+    """Chroma pads each text to 256 tokens, and each process loads the model for itself.
 
     Without either, the vectors are the same and take a small part of the time.
     """
     import numpy as np
+    import onnxruntime
     from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
 
-    forward, loading, loaded = ONNXMiniLM_L6_V2._forward, threading.Lock(), []
+    forward, model = ONNXMiniLM_L6_V2._forward, ONNXMiniLM_L6_V2()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a fork would lack any further threads
+    file = model.DOWNLOAD_PATH / model.EXTRACTED_FOLDER_NAME / "model.onnx"
+    model.model = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    model.tokenizer.no_padding()
 
-    def one_by_one(model, documents, batch_size=None):
-        with loading:
-            if not loaded:
-                model.tokenizer.no_padding()
-                loaded.append(model)
-        return np.concatenate([forward(loaded[0], [text]) for text in documents])
+    def one_by_one(_, documents, batch_size=None):
+        return np.concatenate([forward(model, [text]) for text in documents])
 
+    onnxruntime.InferenceSession = lambda *_, **__: model.model
     ONNXMiniLM_L6_V2._forward = one_by_one
 
 
-def run(arguments, env, cwd, quick_model):
-    if quick_model:  # only in this fork, since the server also starts stock hubs
-        quicken_the_model()
+def run(arguments, env, cwd):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
@@ -83,6 +84,6 @@ def run(arguments, env, cwd, quick_model):
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        import_module(name)
+        quicken_the_model() if name == "--quick-model" else import_module(name)
     gc.freeze()  # or collecting garbage would make each fork copy all of these pages
     run(**next_request())

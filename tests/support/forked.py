@@ -17,8 +17,11 @@ from signal import SIGKILL, SIGTERM
 from tempfile import TemporaryFile
 
 ROOT = Path(__file__).parents[2]
-GATEWAY_IMPORTS = ("app.cli.commands", "app.serve")
-CORE_IMPORTS = ("chromadb",)  # the core itself reads its environment when it is imported
+# What a fork server does first. None imports the core, which reads its environment on import.
+GATEWAY = ("app.cli.commands", "app.serve", "anyio._backends._asyncio", "httpcore", "uvloop")
+STOCK_CORE = ("chromadb", "chromadb.api.rust", "onnxruntime", "tokenizers")
+QUICK_CORE = ("--quick-model", *STOCK_CORE)  # the only patch that a fork ever gets
+EXTENDED_CORE = (*QUICK_CORE, "app.extension.assembly")
 
 is_allowed = False  # the tests switch this on, and the benchmarks do not
 
@@ -44,21 +47,16 @@ def _fork_server(python, imports):
 
 
 class Forked:
-    """As much of `subprocess.Popen` as the tests use. `command` starts with the interpreter.
+    """As much of `subprocess.Popen` as the tests use. `command` starts with the interpreter."""
 
-    `quick_model` patches Chroma's embedding model in that process. Nothing else is ever patched.
-    """
-
-    def __init__(
-        self, imports, command, *, env, cwd, stdout, stderr, stdin=None, quick_model=False
-    ):
+    def __init__(self, imports, command, *, env, cwd, stdout, stderr, stdin=None):
         python, *arguments = self.args = [str(part) for part in command]
         self.returncode = None
         self._watcher, theirs = socket.socketpair()
         with theirs, Path(os.devnull).open() as nothing:
             files = [file.fileno() for file in (theirs, stdin or nothing, stdout, stderr)]
             socket.send_fds(_fork_server(python, imports)[0], [b"!"], files)
-        request = {"arguments": arguments, "env": env, "cwd": cwd, "quick_model": quick_model}
+        request = {"arguments": arguments, "env": env, "cwd": cwd}
         self._watcher.sendall(json.dumps(request, default=str).encode() + b"\n")
         self.pid = self._next_number()
 
@@ -88,7 +86,7 @@ class Forked:
         self.send_signal(SIGKILL)
 
 
-def run(imports, command, *, env, cwd=".", input=None, timeout=None, quick_model=False):
+def run(imports, command, *, env, cwd=".", input=None, timeout=None):
     """Like `subprocess.run`, capturing text."""
     if not can_fork(env):
         options = {"env": env, "cwd": cwd, "input": input, "timeout": timeout}
@@ -96,7 +94,7 @@ def run(imports, command, *, env, cwd=".", input=None, timeout=None, quick_model
     with TemporaryFile("w+") as stdin, TemporaryFile("w+") as out, TemporaryFile("w+") as err:
         stdin.write(input or "")
         stdin.seek(0)
-        options = {"env": env, "cwd": Path(cwd).resolve(), "quick_model": quick_model}
+        options = {"env": env, "cwd": Path(cwd).resolve()}
         child = Forked(imports, command, stdin=stdin, stdout=out, stderr=err, **options)
         try:
             child.wait(timeout)

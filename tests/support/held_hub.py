@@ -19,7 +19,7 @@ class HeldHub(Hub):
         self.http.timeout = 900  # a fixture may hold one mine for all the tests of a module
 
     def _as_a_fork(self):
-        return forked.CORE_IMPORTS, self.command
+        return forked.EXTENDED_CORE, self.command
 
     def hold(self, stage):
         """`catalog`, `vectors`, `mine`, or `words`, which fails instead of waiting."""

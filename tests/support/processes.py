@@ -102,7 +102,6 @@ class Process:
     """A server that is up inside `with`, and whose output is kept in a file."""
 
     host = "127.0.0.1"
-    quick_model = False  # whether a fork gets the patch in fork_server.py
 
     def __init__(self, command, port, log, env=None, cwd=None):
         self.command, self.port, self.log = [str(part) for part in command], port, log
@@ -135,7 +134,7 @@ class Process:
         with self.log.open("ab") as log:
             options = {"env": self.env, "cwd": self.cwd, "stdout": log, "stderr": log}
             if forked.can_fork(self.env) and (fork := self._as_a_fork()):
-                return forked.Forked(*fork, quick_model=self.quick_model, **options)
+                return forked.Forked(*fork, **options)
             return subprocess.Popen(self.command, **options)
 
     def _as_a_fork(self):
@@ -166,8 +165,8 @@ class Hub(Process):
     """
 
     @property
-    def quick_model(self):
-        return self.extended
+    def _imports(self):
+        return forked.EXTENDED_CORE if self.extended else forked.STOCK_CORE
 
     def __init__(
         self, home, *, extended=False, python=None, options=(), env=None, port=None, may_fork=True
@@ -201,7 +200,7 @@ class Hub(Process):
             ["app.extension"] if self.extended else ["mempalace.mcp_server", "--transport=http"]
         )
         options = self.command[self.command.index("--palace") :]
-        return forked.CORE_IMPORTS, [self.python, "-m", *module, *options]
+        return self._imports, [self.python, "-m", *module, *options]
 
     def request(self, method, **params):
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -225,8 +224,8 @@ class Hub(Process):
 
     def run_python(self, *arguments, input=None, check=True):
         """A module or a script, with this hub's core and environment, and the quicker model."""
-        options = {"env": self.env, "cwd": self.home, "input": input, "quick_model": True}
-        done = forked.run(forked.CORE_IMPORTS, [self.python, *arguments], **options)
+        options = {"env": self.env, "cwd": self.home, "input": input}
+        done = forked.run(forked.QUICK_CORE, [self.python, *arguments], **options)
         assert not (check and done.returncode), done.stdout + done.stderr
         return done
 
@@ -234,7 +233,7 @@ class Hub(Process):
 class FillingHub(Hub):
     """Writes a fixture's palace. It has the quicker model, so it must not stand for a stock hub."""
 
-    quick_model = True
+    _imports = forked.QUICK_CORE
 
 
 @contextmanager
@@ -271,7 +270,7 @@ class Gateway(Process):
 
     def _as_a_fork(self):
         if self.may_fork and self.command[0] == COMMAND:
-            return forked.GATEWAY_IMPORTS, [sys.executable, *self.command]
+            return forked.GATEWAY, [sys.executable, *self.command]
         return None
 
     def get(self, mode, **parameters):

@@ -176,6 +176,12 @@ VISITS = {
 }
 
 
+@pytest.fixture
+def old_objects_set_aside():
+    """Or each look at the memory would go through all that earlier tests have left."""
+    gc.freeze()
+
+
 def protocols_in_memory():
     gc.collect()
     return {
@@ -184,7 +190,7 @@ def protocols_in_memory():
 
 
 @pytest.mark.parametrize("visit", VISITS)
-def test_a_connection_that_was_closed_or_reset_is_forgotten(server, visit):
+def test_a_connection_that_was_closed_or_reset_is_forgotten(server, old_objects_set_aside, visit):
     sending, status = VISITS[visit]
     earlier = protocols_in_memory()
     with connect(server, sending) as closed, connect(server, sending) as reset:

@@ -24,7 +24,7 @@ def guarded(request, rigs, stock):
 def send(gateway, path="/v1/wings", method="GET", **headers):
     headers = {"Host": PUBLIC, **AUTH} | {k.replace("_", "-"): v for k, v in headers.items()}
     given = {name: value for name, value in headers.items() if value is not None}
-    return httpx.request(method, gateway.url + path, headers=given, trust_env=False)
+    return httpx.request(method, gateway.url + path, headers=given, trust_env=False, verify=False)
 
 
 @pytest.mark.parametrize(
