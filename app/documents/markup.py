@@ -14,12 +14,12 @@ HEADER_CHARS = 2_000  # a record states its date and status this near its top
 LINE_AS_HEADING = 7  # the level of a line that may be a date by itself, below Markdown's six
 
 _MARKUP = re.compile(
-    r"""^[ \t]*(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)$
-      | ^\ufeff?(?:(?:-[ ])?(?P<hashes>\#{1,6})[ \t]++|(?=\w[^\n]{0,200}+\n===+[ \t\r]*$))
-        (?P<heading>[^\n]*[^\s\#]\#*)
-      | ^[*_]{0,2}(?P<line>(?=[^\n]{0,30}\d{4})[^\W_][\w ,./-]{7,35}?):?[*_]{0,2}:?[ \t\r]*$
+    r"""^(?: [ \t]*(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)$
+          | \ufeff?(?:(?:-[ ])?(?P<hashes>\#{1,6})[ \t]++|(?=\w[^\n]{0,200}+\n===+[ \t\r]*$))
+            (?P<heading>[^\n]*[^\s\#]\#*)
+          | [*_]{0,2}(?P<line>(?=[^\n]{0,30}\d{4})[^\W_][\w ,./-]{7,35}?):?[*_]{0,2}:?[ \t\r]*$ )
       | `[^`\n]{1,200}`
-      | (?<!\S)\#(?P<tag>[^\s!-,.:-@\[-^`{-~\u3000-\u303f\uff00-\uff20]{1,100})""",
+      | \#(?<!\S\#)(?P<tag>[^\s!-,.:-@\[-^`{-~\u3000-\u303f\uff00-\uff20]{1,100})""",
     re.MULTILINE | re.VERBOSE,
 )
 # A number, a colour, or a directive of C.

@@ -18,7 +18,7 @@ REACH = 6  # how many words from the question's own a statement's answer may lie
 _SENTENCE_END = re.compile(r"([.!?][\"')\]*]*(?=\s)|[\u3002\uff01\uff1f]|\n(?![a-z]))")
 _LETTERS = rf"[^\W{SYLLABIC}]+"
 _WORD = re.compile(rf"\d+(?:[.,:/-]\d+)+|{_LETTERS}(?:[.']{_LETTERS})*|[{SYLLABIC},;:()—$€£%]")
-_SINGLE_QUOTE, _DOUBLE_QUOTE = re.compile("[\u2018\u2019]"), re.compile("[\u201c\u201d]")
+_PLAIN_QUOTES = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
 # In "start using tabs", nothing is said about a start.
 _BEGINS_DOING = re.compile(r"[Ss]tart(?:ed|ing|s)? (?=to |\w+ing\b)")
 _QUOTED = re.compile(r"""(?<!\w)['"`]@?([\w.]+)['"`](?!\w)""")
@@ -53,7 +53,9 @@ def sentences_of(text: str) -> list[str]:
 
 
 def _with_plain_quotes(text: str) -> str:
-    return _DOUBLE_QUOTE.sub('"', _SINGLE_QUOTE.sub("'", text))
+    for curly, plain in _PLAIN_QUOTES.items():
+        text = text.replace(curly, plain)
+    return text
 
 
 def words_in(sentence: str) -> list[str]:

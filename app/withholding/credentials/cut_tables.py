@@ -13,12 +13,13 @@ from app.withholding.credentials.languages import PASSWORD_WORDS
 MAX_HEADING_CHARS = 400
 
 _BORDERS = tuple(map(re.compile, (r"[|│]", r"(?<=\S)\t", ";", ",", r"(?<=\S) {2,}(?=\S)")))
-_ANY_BORDER = r"(?:[|│;,<]|\S\t|\S {2,}\S)"
+# From a line's start to a border. Each repetition ends at a set character, which `re` finds fast.
+_UP_TO_BORDER = r"(?:[^\n|│;,<]*+[|│;,<]|[^\n]*\t(?<=\S\t)|[^\n]* (?<=\S ) +\S)"
 _RULE_LINE = r"[-+=:|│─┼├┤┌┬┐> ]{3,}\r?"
-_END_OF_TABLE = re.compile(rf"\n(?!{_RULE_LINE}\n|[^\n]*{_ANY_BORDER})[^\n]*\n|</table>")
-_ROW = re.compile(rf"{_ANY_BORDER}|\A{_RULE_LINE}\Z")
+_END_OF_TABLE = re.compile(rf"\n(?!{_RULE_LINE}\n|{_UP_TO_BORDER})[^\n]*\n")
+_ROW = re.compile(rf"{_UP_TO_BORDER}|{_RULE_LINE}\Z")
 _ARGUMENTS = re.compile(r"[ \t][^|│]*, |[^|│]*, .*,\s*\Z")  # of a function, in code
-_FIRST_LINES_HAVE_BORDER = re.compile(rf"(?:[^\n]*\n)?[^\n]*{_ANY_BORDER}")
+_FIRST_LINES_HAVE_BORDER = re.compile(rf"(?:[^\n]*+\n)??{_UP_TO_BORDER}")
 # A quoted cell of CSV. A cut may have taken its start or its end.
 _IN_CELL = r'[^"]*+(?:""[^"]*+)*+'
 _QUOTED_CELL = re.compile(rf'[,;\t]"{_IN_CELL}(?:"|\Z)')
@@ -55,8 +56,8 @@ def starts_with_rows(text: str) -> bool:
 
 def has_only_rows(text: str, overlap: int) -> bool:
     """`overlap` is how many of its last characters the next drawer repeats."""
-    end = _END_OF_TABLE.search(text)
-    return end is None or end.start() >= len(text) - overlap
+    end, unrepeated = _END_OF_TABLE.search(text), len(text) - overlap
+    return not (end and end.start() < unrepeated) and not 0 <= text.find("</table>") < unrepeated
 
 
 def leaves_table_open(text: str, overlap: int, *, holds_secret: bool) -> bool:
@@ -70,7 +71,7 @@ def leaves_table_open(text: str, overlap: int, *, holds_secret: bool) -> bool:
         return False
     lines = text.split("\n")
     first, chars_after = len(lines) - 1, 0
-    while first and (chars_after <= overlap or _ROW.search(lines[first - 1])):
+    while first and (chars_after <= overlap or _ROW.match(lines[first - 1])):
         chars_after += len(lines[first]) + 1
         first -= 1
     return any(
