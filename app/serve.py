@@ -5,8 +5,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from pathlib import Path
 
 import structlog
@@ -36,7 +35,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
     if locate := running_hub(settings):
         run(settings, locate, host, port)
         return
-    with own_hub(settings, palace_to_serve(settings), os.environ) as locate:
+    with supervised_hub(palace_to_serve(settings), os.environ, settings.index_memory_mb) as locate:
         run(settings, locate, host, port)
 
 
@@ -72,7 +71,7 @@ def running_hub(settings: Settings) -> Locate | None:
 
 
 def palace_to_serve(settings: Settings) -> Path:
-    """The palace to start a hub for. Never guessed, since a hub takes the palace's writer lock."""
+    """Returns the palace to start a hub for. It must be named, because the hub will lock it."""
     if settings.palace is None:
         raise SetupError(
             "No hub is running for the default palace. Name a palace with --palace to have a hub "
@@ -84,13 +83,6 @@ def palace_to_serve(settings: Settings) -> Path:
             "one that holds chroma.sqlite3, or make one with `mempalace --palace DIR mine FOLDER`."
         )
     return path_for_core(settings.palace)
-
-
-def own_hub(
-    settings: Settings, palace: Path, environment: Mapping[str, str]
-) -> AbstractContextManager[Locate]:
-    options = ["--index-memory-mb", str(settings.index_memory_mb)]
-    return supervised_hub(palace, environment, options)
 
 
 def run(
@@ -120,5 +112,5 @@ def run(
         timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=int(settings.query_timeout_s) + 2,
     )
-    gc.freeze()  # spares every later collection, and the exit, a walk through all our imports
+    gc.freeze()  # the garbage collector then skips all that we have imported, also at exit
     Server(config).run()

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from app.cli.ask_command import Agent, Device
-from app.cli.primary import Palace, load_settings
+from app.cli.primary import Palace
 from app.devbox import harnesses
 from app.devbox.caller import Caller, checked_url
 from app.devbox.config_edits import ConfigEdits
@@ -111,5 +111,5 @@ def doctor(
     else:
         from app.doctor.local import examine_local
 
-        examine_local(lambda: load_settings(palace), report)
+        examine_local(palace, report)
     raise typer.Exit(1 if report.failed else 0)

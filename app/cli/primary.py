@@ -5,14 +5,11 @@ Each imports the server only when it runs, so that `ask` starts quickly.
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.models.errors import SetupError
-
-if TYPE_CHECKING:
-    from app.settings import Settings
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -25,8 +22,9 @@ Palace = Annotated[Path | None, typer.Option(help="The palace's directory.", sho
 def serve(host: Host = "127.0.0.1", port: Port = 8080, palace: Palace = None) -> None:
     """Serve a palace. Starts a hub for it if it is named and has none."""
     from app.serve import serve
+    from app.settings import Settings
 
-    serve(load_settings(palace), host, port)
+    serve(Settings.load().with_palace(palace), host, port)
 
 
 @commands.command()
@@ -57,7 +55,7 @@ def hub(
             "directory that holds chroma.sqlite3, or an empty one for a new palace."
         )
     require_no_hub(palace.expanduser())
-    command = [*hub_command(palace, host, port), "--index-memory-mb", str(index_memory_mb)]
+    command = hub_command(palace, host, port, index_memory_mb)
     if no_tuning:
         command.append("--no-tuning")
     os.execve(command[0], command, without_gateway_settings(os.environ))
@@ -69,10 +67,3 @@ def demo(port: Port = 8080) -> None:
     from app.demo.run import run_demo
 
     run_demo(port)
-
-
-def load_settings(palace: Path | None = None) -> "Settings":
-    from app.settings import Settings
-
-    settings = Settings.load()
-    return settings.model_copy(update={"palace": palace.expanduser()}) if palace else settings

@@ -10,6 +10,7 @@ from app import serve
 from app.demo.model import fetch_model
 from app.demo.palace import build_palace, private_environment
 from app.launch.command import require_core
+from app.launch.supervisor import supervised_hub
 from app.modes.all_modes import MODES
 from app.modes.mode import Mode
 from app.settings import Settings, read_setting
@@ -54,7 +55,7 @@ def run_demo(port: int) -> None:
         }
     )
     welcome = _welcome(url, settings.secrets()["token"])
-    with serve.own_hub(settings, palace, private_environment(home)) as locate:
+    with supervised_hub(palace, private_environment(home), settings.index_memory_mb) as locate:
         serve.run(settings, locate, HOST, port, on_ready=lambda: print(welcome, flush=True))
 
 

@@ -2,7 +2,6 @@
 
 import platform
 import shlex
-from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -22,11 +21,11 @@ from app.serve import Locate, palace_to_serve, running_hub
 from app.settings import Settings
 
 
-def examine_local(load_settings: Callable[[], Settings], report: Report) -> None:
+def examine_local(given_palace: Path | None, report: Report) -> None:
     report.ok("gateway", f"{__version__} on Python {platform.python_version()}")
     examine_environment(report)
     try:
-        settings = load_settings()
+        settings = Settings.load().with_palace(given_palace)
     except SetupError as error:
         report.fail("settings", error)
         return
@@ -34,7 +33,7 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
     if settings.previous_token:
         report.warn("settings", "GATEWAY_PREVIOUS_TOKEN still opens the gateway. Unset it soon.")
     examine_tokens(settings, report)
-    # Before the hub is asked, because a full disk explains the failures that follow.
+    # The files are checked before the hub, because a full disk explains the failures that follow.
     palace = settings.palace or (None if settings.hub_url else default_palace())
     if palace and palace.is_dir():
         examine_files(palace, report)
@@ -47,18 +46,18 @@ def examine_local(load_settings: Callable[[], Settings], report: Report) -> None
 def _examine_hub(settings: Settings, locate: Locate, report: Report) -> None:
     try:
         with asking(settings, locate) as ask:
-            status = ask("status", {})
+            status = ask("status", {})["results"][0]
             rows = examine_answers(ask, status, report)
     except GatewayError as error:
         report.fail("hub", f"{error.code}: {error.detail}")
         return
     if rows is not None:
-        is_extended = status["results"][0]["hub"]["extension"] is not None
+        is_extended = status["hub"]["extension"] is not None
         examine_privacy(settings, rows, is_extended, report)
 
 
 def _examine_start(settings: Settings, report: Report) -> None:
-    """Whether `serve` could start a hub."""
+    """Checks whether `serve` could start a hub."""
     try:
         palace = palace_to_serve(settings)
         require_core()

@@ -8,7 +8,8 @@ from app.doctor.answers import examine_answers, report_access
 from app.doctor.report import Report
 from app.models.errors import OUTAGE_CODES
 
-# In the order in which a request meets them: all before the one that failed have passed.
+# A request passes these stages in order. Each has the finding to print if it is passed, and the
+# error codes with which it fails.
 STAGES = {
     "proxy": ("the address leads to a gateway", ()),
     "host": ("the gateway serves this name", ("host_not_allowed", "invalid_provenance")),
@@ -22,7 +23,7 @@ def examine_remote(caller: Caller, report: Report) -> None:
         return envelope
 
     try:
-        status = ask("status", {})
+        status = ask("status", {})["results"][0]
     except CallFailed as failure:
         failed = next((name for name, (_, codes) in STAGES.items() if failure.code in codes), None)
         failed = failed or ("hub" if failure.code in OUTAGE_CODES else "proxy")

@@ -1,4 +1,4 @@
-"""What the private wings and a token's wings come to in this palace."""
+"""Shows which of the palace's wings are private, and which a token opens."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The command that runs a hub, and what must hold first. Each import here delays its start."""
+"""The command that runs a hub, and the checks before it. Each import here delays a hub's start."""
 
 import sys
 from collections.abc import Mapping
@@ -27,9 +27,10 @@ def require_no_hub(palace: Path) -> None:
         )
 
 
-def hub_command(palace: Path, host: str, port: int) -> list[str]:
-    # -P, since `app` is a common name for a folder in whatever directory we were started from.
+def hub_command(palace: Path, host: str, port: int, index_memory_mb: int) -> list[str]:
     options = ["--palace", str(palace), "--host", host, "--port", str(port)]
+    options += ["--index-memory-mb", str(index_memory_mb)]
+    # -P keeps Python from importing a folder named `app` in the working directory.
     return [sys.executable, "-P", "-m", "app.extension", *options]
 
 

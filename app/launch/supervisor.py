@@ -5,7 +5,7 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,12 +30,12 @@ log = structlog.get_logger()
 
 @contextmanager
 def supervised_hub(
-    palace: Path, environment: Mapping[str, str], options: Sequence[str] = ()
+    palace: Path, environment: Mapping[str, str], index_memory_mb: int
 ) -> Iterator[Callable[[], Endpoint]]:
     """Runs a hub inside `with`, and gives a function that says where it is."""
     require_core()
     require_no_hub(palace)
-    supervisor = _Supervisor(palace, environment, options)
+    supervisor = _Supervisor(palace, environment, index_memory_mb)
     try:
         supervisor.start()
         yield lambda: supervisor.endpoint
@@ -44,9 +44,7 @@ def supervised_hub(
 
 
 class _Supervisor:
-    def __init__(
-        self, palace: Path, environment: Mapping[str, str], options: Sequence[str]
-    ) -> None:
+    def __init__(self, palace: Path, environment: Mapping[str, str], index_memory_mb: int) -> None:
         with socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
         self._palace = palace
@@ -54,7 +52,8 @@ class _Supervisor:
         self._own_endpoint = self.endpoint = Endpoint(
             f"http://127.0.0.1:{port}", environment.get(HUB_TOKEN_VARIABLE), self._log.name
         )
-        self._command = [*hub_command(palace, "127.0.0.1", port), *options, "--exit-with-parent"]
+        self._command = hub_command(palace, "127.0.0.1", port, index_memory_mb)
+        self._command.append("--exit-with-parent")
         self._environment = without_gateway_settings(environment) | {
             # Fail at once, naming the holder, instead of waiting two minutes for the writer lock.
             "MEMPALACE_MCP_WRITER_WAIT_SECONDS": "0",

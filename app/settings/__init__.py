@@ -41,7 +41,7 @@ from app.web.revocations import is_token_id
 MIN_SECRET_CHARS = 32
 LOCAL_HOSTS = setting_values.hosts("localhost,127.0.0.1,[::1]")
 OAUTH_FIELDS = ("oauth_issuer", "oauth_audience", "oauth_subjects")
-# What it takes to find the hub and ask it.
+# A command needs these fields to find the hub and ask it.
 HUB_FIELDS = ("palace", "hub_url", "hub_token", "hub_version", "timezone", "query_timeout_s")
 
 HideOrShow = Annotated[Literal["hide", "show"], BeforeValidator(str.lower)]
@@ -143,6 +143,10 @@ class Settings(BaseSettings):
                 f"must differ from {variable_of(twin)}, or one could be used as the other"
             )
         return secret
+
+    def with_palace(self, palace: Path | None) -> Self:
+        """Applies the option --palace, which wins over GATEWAY_PALACE."""
+        return self.model_copy(update={"palace": palace.expanduser()}) if palace else self
 
     def secrets(self) -> dict[str, str]:
         return {

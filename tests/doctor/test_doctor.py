@@ -128,8 +128,8 @@ def test_a_full_disk_is_named(tmp_path, monkeypatch, capsys):
     ],
 )
 def test_what_a_status_says_of_the_hub_is_shown(extended, capsys, hub, line):
-    status = extended.gateway.ask("status")
-    status["results"][0]["hub"] |= hub
+    (status,) = extended.gateway.ask("status")["results"]
+    status["hub"] |= hub
     examine_answers(lambda mode, given: extended.gateway.ask(mode, **given), status, Report())
     assert line in capsys.readouterr().out
 
