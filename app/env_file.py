@@ -13,7 +13,7 @@ from dotenv.parser import parse_stream
 
 
 def ineffective_lines(text: str, prefix: str, only_once: str) -> Iterator[str]:
-    """A message for each. `only_once` names a variable that a later line may not replace."""
+    """Yields a message for each. `only_once` names a variable that no later line may replace."""
     our_name = re.compile(rf"^[^#\n]*?({prefix}\w+)", re.IGNORECASE | re.MULTILINE)
     our_assignment = re.compile(rf"({prefix}\w+)\s*=")
     values = []

@@ -94,7 +94,7 @@ def result_block(result: Result) -> str:
 
 
 def visible(text: str, keep: str = "") -> str:
-    """With control and direction characters spelled out, as JSON spells them."""
+    """Escapes control and text-direction characters as JSON does, except those in `keep`."""
     return _CONTROLS.sub(lambda m: m[0] if m[0] in keep else f"\\u{ord(m[0]):04x}", text)
 
 

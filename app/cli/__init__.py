@@ -12,7 +12,7 @@ def main() -> None:
         from app.cli.primary import commands as cli
     else:
         from app.cli.commands import cli
-    gc.freeze()  # the exit would otherwise take a fifth of a short command's time
+    gc.freeze()  # or collecting garbage at exit would take a fifth of a short command's time
     try:
         cli()
     except SetupError as error:

@@ -137,6 +137,7 @@ def _parameter(mode: Mode, name: str, schema: Schema) -> inspect.Parameter:
 
 
 def _add_command(mode: Mode) -> None:
+    """Typer reads a command's options from its signature, so this builds one for the mode."""
     schema = arguments_schema(mode.request)
     if "GET" in mode.methods:
         own = [

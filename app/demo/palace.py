@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -68,7 +67,7 @@ def _lay_out_sources(folder: Path) -> Path:
 def _fill(palace: Path, sources: Path) -> None:
     memories = tomllib.loads((CONTENT / "memories.toml").read_text(encoding="utf-8"))
     calls = [_tool_call(tool, arguments) for tool in memories for arguments in memories[tool]]
-    replies = _run_core(palace.parent, [MINER, palace, sources], "\n".join(calls))
+    replies = _run_core(palace, sources, "\n".join(calls))
     if sum(map(_succeeded, replies.splitlines())) != len(calls):
         raise SetupError(f"MemPalace did not store all of the demo's memories:\n{replies[-2000:]}")
 
@@ -85,12 +84,12 @@ def _tool_call(tool: str, arguments: dict[str, Any]) -> str:
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
 
 
-def _run_core(home: Path, arguments: Sequence[str | Path], requests: str) -> str:
+def _run_core(palace: Path, sources: Path, requests: str) -> str:
     done = subprocess.run(
-        [sys.executable, "-P", *arguments],
+        [sys.executable, "-P", MINER, palace, sources],
         input=requests,
-        env=private_environment(home),
-        cwd=home,
+        env=private_environment(palace.parent),
+        cwd=palace.parent,
         capture_output=True,
         encoding="utf-8",
     )

@@ -121,7 +121,7 @@ def config_files(harness: Harness) -> list[Path]:
             if chosen := os.environ.get("OPENCODE_CONFIG"):
                 return [Path(chosen).expanduser()]
             folder = _folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
-            # OpenCode 2 does not read config.json, so only an entry that is there stays there.
+            # OpenCode 2 ignores config.json, so we update an entry there, but never add one.
             older = [folder / "config.json"] if harness is Harness.OPENCODE else []
             return [folder / "opencode.jsonc", *older, folder / "opencode.json"]
 

@@ -69,7 +69,7 @@ def _hook(harness: Harness, command: str) -> dict[str, Any]:
 
 
 def _command(harness: Harness, caller: Caller, mark: str) -> str:
-    """Holds what the entry holds, so that it too needs only the token from the environment."""
+    """The command repeats the entry's settings, so it needs only the token from the environment."""
     variables = {
         caller.url_variable: caller.url,
         "MEMPALACE_AGENT": agent_name(harness, caller),

@@ -18,7 +18,7 @@ from app.render import markdown, visible
 DEADLINE_S = HOOK_TIMEOUT_S - 3  # the rest is for starting Python on a busy machine
 # Codex cuts a longer text, and Claude Code one of as many characters.
 MAX_BYTES = 10_000
-# The gateway counts characters, and one can take six bytes once it is spelled out.
+# These sizes are tried until one fits. The gateway counts characters, and each can take six bytes.
 SIZES_IN_CHARS = (9_500, 8_000, 5_000, 3_000, 1_600)
 # Cursor runs a user's hooks in ~/.cursor, and Claude Code wherever the agent last went.
 FOLDER_VARIABLES = {Harness.CLAUDE: "CLAUDE_PROJECT_DIR", Harness.CURSOR: "CURSOR_PROJECT_DIR"}
@@ -30,7 +30,7 @@ def session_folder(harness: Harness | None) -> Path:
 
 
 def hook_output(harness: Harness, briefing: Callable[[int], str]) -> str:
-    """`briefing` asks for one of at most so many characters."""
+    """`briefing(n)` must fetch a briefing of at most n characters."""
     outcome = _by_the_deadline(briefing)
     if isinstance(outcome, str):
         context, warning = outcome, {}

@@ -18,7 +18,7 @@ _WORKTREE_LINK = re.compile(r"gitdir: (.+)/\.git/worktrees/")
 
 
 def project_wings(folder: Path) -> list[str]:
-    """Never empty or blank, which would ask for the whole palace."""
+    """Always returns a name, because a query without one would read the whole palace."""
     project = _project(Path(_WORKTREE_FOLDER.sub("", folder.resolve().as_posix()) or "/"))
     if project == Path.home().resolve():
         return [WORKSTATIONS.get(sys.platform, "linux_workstation")]
@@ -30,7 +30,7 @@ def project_wings(folder: Path) -> list[str]:
 
 
 def _project(folder: Path) -> Path:
-    """The nearest checkout. One in the home directory holds dotfiles, so it does not count."""
+    """Finds the nearest checkout. One at the home directory holds dotfiles, and does not count."""
     home = Path.home().resolve()
     for above in takewhile(lambda one: one != home, (folder, *folder.parents)):
         git = above / ".git"

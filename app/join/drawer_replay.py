@@ -10,7 +10,7 @@ from app.rules.stored import DIARY_ROOM, DrawerSummary, StoredDrawer, author_of,
 from app.withholding.policy import Withholding
 from app.withholding.spreading import Reason
 
-HASH_DIGITS = 12  # a diary entry's id ends in so much of its text's SHA-256
+HASH_DIGITS = 12  # a diary entry's id ends in this many digits of its text's SHA-256
 _NO_DRAWERS_YET = ("No palace found", "Chroma database missing")
 _WHY_WITHHELD = {
     Reason.SECRET: SECRET,

@@ -1,6 +1,6 @@
 """Sends the facts that the hub has not had, and ends those that have ended on the devbox.
 
-The hub stores an ended fact as often as it is sent, and in silence ignores any fact while the same
+The hub stores an ended fact as often as it is sent, and silently ignores any fact while the same
 one is current. So each is first compared with the periods that the hub has for it.
 """
 
@@ -20,7 +20,7 @@ Validity = tuple[str | None, str | None]  # from and to
 
 
 class HubDiffers(Exception):
-    """The hub has its own account of a fact, which stands."""
+    """The hub has other dates for a fact, and they are kept."""
 
 
 @dataclass

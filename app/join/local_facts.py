@@ -18,8 +18,8 @@ Names = tuple[str, ...]  # subject, predicate and object
 
 
 class LocalFact(StoredFact):
-    id: str  # it spells the fact out, so it is never shown or kept
-    place: str  # names the fact without doing so
+    id: str  # contains the fact's words, so it is never shown or stored
+    place: str  # the fact's row and file, by which messages name it
     source_closet: str | None = None
 
     @property
@@ -28,7 +28,7 @@ class LocalFact(StoredFact):
 
 
 def triple_of(*names: str) -> Names:
-    """Equal for the spellings that the core takes for one."""
+    """Normalises names, so that spellings which the core treats as one are equal."""
     return tuple(name.strip().lower().replace(" ", "_").replace("'", "") for name in names)
 
 

@@ -17,8 +17,8 @@ ROWS_PER_PAGE = 5_000
 
 
 def safe_to_open(palace: Path, scratch: Path) -> Path:
-    """A copy, unless the drawers are on a database server. Just by opening a palace the core writes
-    to it, may set its vector index aside, and can fail a running hub's searches."""
+    """Copies the palace, unless its drawers are on a database server. The core writes to a palace
+    that it opens, may set its vector index aside, and can fail a running hub's searches."""
     databases = [*palace.glob("chroma.sqlite3"), *palace.glob("*_exact.sqlite3")]
     if not databases:
         return palace

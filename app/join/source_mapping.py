@@ -26,8 +26,8 @@ class SourceMapping:
     _objections: dict[tuple[str | None, ...], str] = field(default_factory=dict)
 
     def source_of(self, fact: LocalFact) -> HubSource:
-        """Takes a replaced fact before its successor, which `kg_supersede` gives no source: it goes
-        with the fact that ended at the instant when it began."""
+        """Call this for a replaced fact before its successor. `kg_supersede` gives a successor no
+        source, so it inherits any objection to the fact that ended when it began."""
         topic = fact.triple[:2]
         if fact.source_drawer_id or fact.source_file:
             source = self._named_by(fact)
@@ -59,6 +59,6 @@ class SourceMapping:
 
 
 def _movable(transcript: str) -> str:
-    """From its harness's folder on, such as `.claude/`, so that it also names a copy of the file.
+    """Drops what precedes the harness's folder, such as `.claude/`, so the path also fits a copy.
     Other paths stay whole: the end of one, such as `docs/plan.md`, may fit any project."""
     return transcript[transcript.replace("\\", "/").find("/.") + 1 :]

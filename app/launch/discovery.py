@@ -87,7 +87,7 @@ def holds_palace(directory: Path) -> bool:
 
 
 def holds_other_things(directory: Path) -> bool:
-    """True of a directory named by mistake. A new palace is empty, or has only its graph."""
+    """Detects a directory that was named by mistake. A new palace has no files but its graph."""
     names = (entry.name for entry in directory.glob("[!.]*"))
     return not holds_drawers(directory) and any(
         ".sqlite3" not in name and name != "lost+found" for name in names
@@ -104,7 +104,7 @@ def missing_model_files(home: Path) -> list[str]:
 
 
 def follow_hub(hub: RunningHub, palace: Path, token: str | None) -> Callable[[], Endpoint]:
-    """Gives a function that says where the hub is now, for it may come back on another port."""
+    """Returns a function that finds the hub's address, which can change when the hub restarts."""
 
     def locate() -> Endpoint:
         nonlocal hub
@@ -126,8 +126,8 @@ def is_listening(endpoint: Endpoint) -> bool:
 
 @cache
 def _http() -> "httpx.Client":
-    """Shared, because we poll, and each new client loads every root certificate."""
-    import httpx  # only now, since a hub that finds no other starts sooner without it
+    """All polls share one client, because each new one loads every root certificate."""
+    import httpx  # imported late, so that `hub` starts sooner when there is nothing to poll
 
     return httpx.Client(timeout=2, trust_env=False)
 

@@ -15,7 +15,7 @@ LAST_LINES = 8
 
 
 class HubLog:
-    """A full file is renamed to end in .1, in place of the full one before it."""
+    """Writes the hub's output to a file. A full file is rotated to `.1`, and only one is kept."""
 
     def __init__(self, palace: Path, hub_environment: Mapping[str, str]) -> None:
         state = Path(hub_environment.get("XDG_STATE_HOME", ""))
@@ -26,7 +26,7 @@ class HubLog:
 
     @property
     def name(self) -> str:
-        """The file as a message may spell it, which is without an absolute path."""
+        """Names the file for messages, which must not show an absolute path."""
         folders = {"~": Path.home(), "$XDG_STATE_HOME": os.environ.get("XDG_STATE_HOME")}
         for shorthand, folder in folders.items():
             if folder and self.path.is_relative_to(folder):

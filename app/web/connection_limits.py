@@ -36,8 +36,8 @@ class Connection(asyncio.Protocol):
     """Passes a caller's bytes on to uvicorn, unless they are malformed, too many or too slow."""
 
     def __init__(self, app_state: dict[str, Any], **uvicorns_arguments: Any) -> None:
-        # uvicorn copies this state into each request, which so finds its connection. A context
-        # variable would do that too, but under uvloop it keeps the connection in memory for ever.
+        # uvicorn copies this state into each request, so a request can find its connection. A
+        # context variable would work too, but under uvloop it would leak the connection.
         state = app_state | {"connection": self}
         self._uvicorn: asyncio.Protocol = HttpToolsProtocol(app_state=state, **uvicorns_arguments)
         self._loop = asyncio.get_running_loop()

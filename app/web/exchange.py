@@ -10,6 +10,7 @@ from app.models.envelope import AnyEnvelope
 from app.models.parameters import View
 from app.models.provenance import Provenance
 from app.rules.access import Access
+from app.web.hang_up import HUNG_UP
 
 Credential = Literal["shared", "previous", "metrics", "device", "oauth"]
 
@@ -25,7 +26,7 @@ class Exchange:
     over_mcp: bool = False
     envelope: AnyEnvelope | None = None
     error_code: str | None = None
-    status: int = 499  # what proxies log for a caller that hung up; any response replaces it
+    status: int = HUNG_UP  # until a response replaces it
     cors_headers: dict[str, str] = field(default_factory=dict)
 
     @classmethod

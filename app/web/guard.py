@@ -67,7 +67,7 @@ class Guard:
     """Turns away a request that the policy does not allow, before any route sees it. For one that
     it admits, it records which wings the caller may read."""
 
-    def __init__(self, app: ASGIApp, policy: Policy, explorer: Explorer | None = None) -> None:
+    def __init__(self, app: ASGIApp, policy: Policy, explorer: Explorer | None) -> None:
         self._app = app
         self._policy = policy
         self._explorer = explorer

@@ -8,11 +8,14 @@ from starlette.requests import Request
 
 T = TypeVar("T")
 
-HUNG_UP = 499  # the status that proxies log for it
+HUNG_UP = 499  # the status that proxies log when a caller hangs up
 
 
 async def unless_hung_up(request: Request, answering: Coroutine[Any, Any, T]) -> T | None:
-    """The body must have been read, so that the only message left is a hang-up."""
+    """Returns the answer, or None if the caller hangs up first.
+
+    The body must have been read, so that the only message left is a hang-up.
+    """
     work, hang_up = asyncio.create_task(answering), asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)

@@ -73,7 +73,7 @@ class IssuerKeys:
 
 
 async def fetch_keys(issuer: str) -> Keys:
-    # The system's authorities, since a provider at home may have a private one.
+    # Trust the system's certificate authorities, since a self-hosted provider may use its own.
     http = httpx.AsyncClient(verify=ssl.create_default_context(), trust_env=False)
     try:
         async with asyncio.timeout(FETCH_TIMEOUT_S), http:

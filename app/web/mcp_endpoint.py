@@ -51,7 +51,7 @@ class McpEndpoint:
             stateless=True,
             json_response=True,
             json_cancel_on_disconnect=True,
-            # The SDK's own check follows the bind address. Our guard has been through already.
+            # The SDK's check goes by the bind address. Our guard has checked Host and Origin.
             security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
 
@@ -91,11 +91,9 @@ class McpEndpoint:
             problem = explained(error, exchange).problem(exchange.provenance)
             if isinstance(error, NotFound):  # the specification's answer for an unknown tool
                 raise MCPError(INVALID_PARAMS, problem.detail, problem.model_dump()) from None
-            return CallToolResult(content=[_as_text(problem.model_dump_json())], is_error=True)
+            return CallToolResult(
+                content=[TextContent(text=problem.model_dump_json())], is_error=True
+            )
         exchange.answered(reply.envelope)
         text = reply.json().decode()
-        return CallToolResult(content=[_as_text(text)], structured_content=from_json(text))
-
-
-def _as_text(text: str) -> TextContent:
-    return TextContent(type="text", text=text)
+        return CallToolResult(content=[TextContent(text=text)], structured_content=from_json(text))

@@ -58,7 +58,7 @@ class Metrics:
 
         build = self._gauge("build_info", "Always 1.", "version", "python_version")
         build.labels(__version__, platform.python_version()).set(1)
-        # Started at zero, since rate() cannot see a series' first increase.
+        # These series start at zero, or rate() would miss their first increase.
         for reason in REFUSALS:
             self._refusals.labels(reason)
         for code in FAILURES:

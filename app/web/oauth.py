@@ -25,7 +25,7 @@ _MAY_BE_AN_ID_TOKEN = (
 
 
 class IssuerUnavailable(GatewayError):
-    """This is no 401, because a client would then discard a token that may be good."""
+    """This is not a 401, because a client would then discard a token that may be good."""
 
     status, code = 503, "issuer_unavailable"
 

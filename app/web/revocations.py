@@ -80,7 +80,7 @@ def _read(path: Path) -> str:
     try:
         return path.read_bytes().decode("utf-8-sig")
     except OSError as error:
-        # A link to a file that is gone is no file that has yet to be made.
+        # A missing file counts as empty, but a broken link is an error.
         if isinstance(error, FileNotFoundError) and not path.is_symlink():
             return ""
         cause = f"{error.strerror}."

@@ -68,8 +68,8 @@ class Stamp:
 
 
 def explained(error: Exception, exchange: Exchange) -> GatewayError:
-    """The error as the caller may see it. A bug is logged without its message, which could
-    hold a query or a drawer."""
+    """Returns the error as the caller may see it, and records its code. A bug is logged without
+    its message, which could hold a query or a drawer."""
     if not isinstance(error, GatewayError):
         frames = traceback.extract_tb(error.__traceback__)
         log.error(

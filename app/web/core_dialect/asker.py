@@ -14,9 +14,10 @@ from app.web.exchange import Exchange
 
 Payload = dict[str, Any]
 
-ALL = 10**9  # as a limit
+ALL = 10**9  # a limit that no result reaches
 
-# These are about the ranking, or about fields that the core's results do not have.
+# These notices do not make a result partial. They are about the ranking, or about fields that the
+# core's results do not have.
 _NO_LOSS = frozenset(
     {NoticeCode.HUB_LOADING, NoticeCode.FACTS_UNAVAILABLE, NoticeCode.BY_FILING_TIME}
     | {NoticeCode.HUB_RANKING, NoticeCode.WEAK_MATCH, NoticeCode.DATES_READ}
@@ -25,7 +26,7 @@ _NO_LOSS = frozenset(
 
 
 def uncapped(mode: Mode, *names: str) -> Mode:
-    """The mode with no maximum on these numbers, since the core has no cursor to go on with."""
+    """Returns the mode with no maximum on these parameters, since the core has no cursors."""
     fields: dict[str, Any] = dict.fromkeys(names, (int, 0))
     return replace(mode, request=create_model("Uncapped", __base__=mode.request, **fields))
 
@@ -40,7 +41,7 @@ def page_start(offset: int) -> int:
 
 
 class Asker:
-    """Asks for one tool call. `gaps` collects the reasons why its result may lack something."""
+    """Runs the queries of one tool call. `gaps` collects the reasons why it may be incomplete."""
 
     def __init__(self, pipeline: Pipeline, exchange: Exchange) -> None:
         self.gaps: list[str] = []
@@ -51,7 +52,7 @@ class Asker:
         )
 
     async def serve(self, mode: Mode, **arguments: Any) -> AnyEnvelope:
-        """For results that go to the caller, and so into the log and the metrics."""
+        """Like `look_up`, but also records the results for the log and the metrics."""
         self._exchange.mode = mode.name
         envelope, earlier = await self.look_up(mode, **arguments), self._exchange.envelope
         results = [*(earlier.results if earlier else ()), *envelope.results]

@@ -14,7 +14,7 @@ Translation = Callable[..., Awaitable[Payload | list[Payload]]]
 
 
 class TranslatedTool:
-    """Made from a function that takes an `Asker`, and then the core's arguments."""
+    """Wraps a function that takes an `Asker`, and then the core's arguments, as a tool."""
 
     def __init__(self, answer: Translation) -> None:
         self.name, self.answer = f"mempalace_{answer.__name__}", answer

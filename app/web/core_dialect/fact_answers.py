@@ -83,7 +83,7 @@ async def kg_stats(asker: Asker) -> Payload:
 
 
 async def _holding(asker: Asker, part: str) -> list[str]:
-    """The entities whose names have these words in them, as `Marta Kowal` has `Marta`."""
+    """Finds the entities whose names contain these words, as `Marta Kowal` contains `Marta`."""
     if len(part) < LEAST_PARTIAL_NAME_CHARS:
         return []
     counted = await asker.look_up(COUNT, kind="facts", group_by="entity", any=[part])
@@ -93,7 +93,7 @@ async def _holding(asker: Asker, part: str) -> list[str]:
 
 
 def _entity_id(name: str) -> str:
-    """The core takes names with one id for one entity."""
+    """The core treats names with the same id as one entity."""
     return normalize("NFC", name).lower().replace(" ", "_").replace("'", "")
 
 
