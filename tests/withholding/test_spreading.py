@@ -37,6 +37,16 @@ TABLES = {  # each as its heading, and the form of a row
     "tabs": ("site\tuser\tpassword\n", "{}\t{}\t{}\n"),
     "aligned": ("SITE      USER    PASSWORD\n", "{}   {}    {}\n"),
     "database": ("+--+--+--+\n| site | user | password |\n+--+--+--+\n", "| {} | {} | {} |\n"),
+    "insert": ("INSERT INTO logins (site, name, password) VALUES\n", "('{}', '{}', '{}'),\n"),
+    "insert on one line": (
+        "INSERT INTO `logins` (`password`,`site`,`name`) VALUES ",
+        "('{2}','{0}','{1}'),",
+    ),
+    "an insert for each row": (
+        "",
+        "INSERT INTO logins (site, name, password) VALUES ('{}', '{}', '{}');\n",
+    ),
+    "copy": ("COPY public.logins (site, name, password) FROM stdin;\n", "{}\t{}\t{}\n"),
     "html": (
         "<table>\n<tr>\n<th>Site</th>\n<th>User</th>\n<th>Password</th>\n</tr>\n",
         "<tr>\n<td>{}</td>\n<td>{}</td>\n<td>{}</td>\n</tr>\n",
@@ -82,8 +92,10 @@ def test_no_password_of_a_table_is_served(form, as_conversation):
         "| Site | Password changed |\n|---|---|\n" + "| example.org | 2025-01-01 |\n" * 80,
         "def connect(\n    host, user, password,\n" + "    port, database, timeout,\n" * 80,
         "You need a name, password, and luck.\n" + "First, ask, and then, wait.\n" * 80,
+        'run("INSERT INTO users (name, password) VALUES (?, ?)", (name, digest))\n' * 80,
+        "INSERT INTO users (name, password) VALUES ('kim', 'changeme');\n\n" + "a, b\n" * 400,
     ],
-    ids=["dates of changes", "code", "prose"],
+    ids=["dates of changes", "code", "prose", "SQL in code", "SQL with a placeholder"],
 )
 def test_what_only_looks_like_such_a_table_is_served(text):
     assert len(served(text, as_conversation=False)) >= len(text.strip())
@@ -95,6 +107,21 @@ def test_an_opted_out_exchange_is_withheld_and_the_next_is_not(turn, reply):
     text = f"> What comes first today?\n{'Plain words. ' * 90}\n\n> [no-memory]\n{turn}\n{reply}"
     found = served(text.strip() + MORE_TURNS, as_conversation=True)
     assert "SECRET" not in found and "What comes first" in found and found.count("NEXT") == 2
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_served"),
+    [
+        ("INSERT INTO t (name, password) VALUES ('kim', 'marmalade');", False),
+        ("insert into t (a, pwd, b) values (now(), '', 1), (f(1, 2), 'it''s, mine', 2)", False),
+        ("COPY t (id, password) FROM stdin;\n1\tmarmalade\n\\.\n", False),
+        ("INSERT INTO t (name, password) VALUES ('marmalade29', :password);", True),
+        ("run(\"INSERT INTO t (role, password) VALUES ('admin', ?)\", ('kim', 'hashed'))", True),
+        ("INSERT INTO t (name, password_changed) VALUES ('kim', '2025-01-01');", True),
+    ],
+)
+def test_a_statement_is_judged_by_its_password_column(statement, is_served):
+    assert Withholding([], enabled=True).hides(statement) != is_served
 
 
 def test_blank_lines_between_rows_do_not_end_a_csv_file_of_passwords():

@@ -8,7 +8,14 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from app.withholding.credentials import by_name, in_commands, in_prose, in_requests, in_tables
+from app.withholding.credentials import (
+    by_name,
+    in_commands,
+    in_prose,
+    in_requests,
+    in_sql,
+    in_tables,
+)
 from app.withholding.credentials.by_shape import has_key_or_token
 from app.withholding.credentials.rules import Rules
 
@@ -18,9 +25,8 @@ OVERLAP_CHARS = 8_192  # more than any pattern needs to see
 _MAX_LINE_CHARS = 1_024
 _MAX_CACHED_CHARS = 256
 
-_RULES = Rules(
-    rule for kind in (by_name, in_requests, in_commands, in_prose, in_tables) for rule in kind.RULES
-)
+_KINDS = by_name, in_requests, in_commands, in_prose, in_tables, in_sql
+_RULES = Rules(rule for kind in _KINDS for rule in kind.RULES)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,24}+[mK]")
 # Transcripts hold tool output as JSON, sometimes inside more JSON.
 _ESCAPE = re.compile(r"""\\\\{0,7}+([nrte"'/]|u00[0-7][0-9a-fA-F]|x1[bB]|033)""")

@@ -7,6 +7,7 @@ import re
 
 from ahocorasick_rs import BytesAhoCorasick
 
+from app.withholding.credentials import in_sql
 from app.withholding.credentials.in_tables import KEY_HEADINGS
 from app.withholding.credentials.languages import PASSWORD_WORDS
 
@@ -65,10 +66,15 @@ def leaves_table_open(text: str, overlap: int, *, holds_secret: bool) -> bool:
     of tokens is harmless, so such a heading counts only if the drawer holds a secret."""
     if "</t" in text and (heading := _HTML_HEADING.search(text)):
         return "</table>" not in text[heading.end() : len(text) - overlap]
+    if not overlap and in_sql.ends_in_heading(text):  # so no drawer has all of the heading
+        return True
     # Most drawers have none of the words that such a heading needs. İ has no plain lower case.
     lower_case = text.replace("İ", "i").lower().encode(errors="replace")
     if not (holds_secret or _HINTS.find_matches_as_indexes(lower_case)):
         return False
+    may_be_sql = b"values" in lower_case or b"from stdin" in lower_case
+    if may_be_sql and any(has_only_rows(text[at:], overlap) for at in in_sql.starts_of_rows(text)):
+        return True
     lines = text.split("\n")
     first, chars_after = len(lines) - 1, 0
     while first and (chars_after <= overlap or _ROW.match(lines[first - 1])):
