@@ -15,7 +15,8 @@ LINE_AS_HEADING = 7  # the level of a line that may be a date by itself, below M
 
 _MARKUP = re.compile(
     r"""^(?: [ \t]*(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)$
-          | \ufeff?(?:(?:-[ ])?(?P<hashes>\#{1,6})[ \t]++|(?=\w[^\n]{0,200}+\n===+[ \t\r]*$))
+          | \ufeff?(?: (?:-[ ])?(?P<hashes>\#{1,6})[ \t]++
+                     | (?=\w[^\n]{0,200}+\n(?P<underline>===+|---+)[ \t\r]*$) )
             (?P<heading>[^\n]*[^\s\#]\#*)
           | [*_]{0,2}(?P<line>(?=[^\n]{0,30}\d{4})[^\W_][\w ,./-]{7,35}?):?[*_]{0,2}:?[ \t\r]*$ )
       | `[^`\n]{1,200}`
@@ -72,8 +73,7 @@ def markup_of(text: str, front_matter: FrontMatter) -> Markup:
         elif fence:
             continue
         elif mark["heading"]:
-            level = len(mark["hashes"] or "#")  # an underlined one has none
-            found.headings.append(Heading(level, mark.start(), mark.span("heading")))
+            found.headings.append(Heading(_level(mark), mark.start(), mark.span("heading")))
             tags = _MARKUP.finditer(text, *mark.span("heading"))
             found.tags.extend((tag.span(), tag["tag"]) for tag in tags if _is_tag(tag))
         elif mark["line"]:
@@ -111,6 +111,15 @@ def field_span(name: str, text: str, front_matter: FrontMatter) -> Iterator[Span
         field = re.search(rf"^{name}[ \t]*:", text[: front_matter.end], re.I | re.M)
         if field and (at := text.find(value, field.end(), front_matter.end)) >= 0:
             yield at, at + min(len(value), MAX_LABEL_CHARS)
+
+
+def _level(heading: re.Match[str]) -> int:
+    if not (underline := heading["underline"]):
+        return len(heading["hashes"])
+    if underline.startswith("="):
+        return 1
+    # A few dashes under a longer line are more often a separator than an underline.
+    return 2 if len(underline) >= len(heading["heading"]) else LINE_AS_HEADING
 
 
 def _is_tag(mark: re.Match[str]) -> bool:

@@ -19,6 +19,9 @@ HEADINGS = {
     "CRLF": ("## 2025-03-14\r", True),
     "a line by itself": ("2025-03-14", True),
     "a line in bold": ("**March 14, 2025**", True),
+    "underlined": ("1.2.0 (2025-03-14)\n------------------", True),
+    "a line above a separator": ("2025-03-14\n---", True),
+    "a sentence above a separator": ("Paid 2025-03-14 in full\n---", False),
     "a deadline": ("## Migrate by 2025-03-14", False),
     "a day to come": ("## Launch 2031-03-14", False),
     "a version": ("## 3.14.2", False),
@@ -117,6 +120,10 @@ def test_a_date_holds_for_lower_headings_and_ends_at_an_equal_one():
     read = Read("Date: 2020-01-01\n\nOne\n## 2025-03-14\n### Lunch\nTwo\n## Ideas\nSix")
     days = [read.dating_at(words)[0] for words in ("One", "Two", "Six")]
     assert days == ["2020-01-01", "2025-03-14", "2020-01-01"]
+
+
+def test_a_separator_does_not_end_an_entry():
+    assert Read("## 2025-03-14\nSome words\n---\nMore").dating_at("More")[0] == "2025-03-14"
 
 
 def test_an_entry_for_a_whole_month_does_not_have_the_day_of_the_file():
