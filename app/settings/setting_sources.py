@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic_settings import BaseSettings, DotEnvSettingsSource, EnvSettingsSource
 
-from app.env_file import ineffective_lines
 from app.models.errors import SetupError
+from app.settings.env_file import ineffective_lines
 
 PREFIX = "GATEWAY_"
 ENV_FILE = Path(".env")
