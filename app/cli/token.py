@@ -44,12 +44,12 @@ def device(
 
     if not (is_provenance_name(name) and is_provenance_name(agent)):
         raise SetupError(f"The device and the agent must each be {NAME_RULE}")
-    if any(map(is_unexpanded_variable, wing or ())):
-        raise SetupError("--wing holds a variable that was not expanded. Name the wings.")
     try:
         wings = parse_wing_list(",".join(wing)) if wing else None
     except ValueError as error:
         raise SetupError(f"--wing {error}.") from None
+    if any(map(is_unexpanded_variable, wings or ())):
+        raise SetupError("--wing holds a variable that was not expanded. Name the wings.")
     settings = Settings.load("device_token_secret", "revocation_file")
     secret = settings.secrets().get("device_token_secret")
     if secret is None:

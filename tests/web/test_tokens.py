@@ -68,7 +68,7 @@ def test_a_token_from_the_command_reads_only_the_wings_that_it_lists(keyed, tmp_
         "billing",
         "my_project",
     }
-    for mistake in ("", "a*b", "$WING"):
+    for mistake in ("", "a*b", "$WING", "billing,$WING"):
         refused = make("--wing", mistake)
         assert_refused(refused, "--wing")
         assert refused.stdout == ""
