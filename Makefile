@@ -14,7 +14,7 @@ demo: .venv/hub
 test: .venv/dev
 	$(PYTEST) -m 'not slow and not thorough' $(ARGS)
 
-# Older cores, starting and stopping, installs, proxies, databases and the browser.
+# Most end-to-end tests, older cores, restarts, installs, proxies, databases and the browser.
 test-slow: .venv/dev
 	$(PYTEST) -m 'slow and not thorough' $(ARGS)
 

@@ -17,7 +17,9 @@ from tests.support.rigs import Rigs  # noqa: E402
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, seed_the_usual_cores  # noqa: E402
 
 TESTS = Path(__file__).parent
-SLOW_FOLDERS = {"end_to_end/deploy", "explorer"}
+# These fill palaces or start programs of their own. The guards of privacy and of the released API
+# do so too, but belong in every run.
+SLOW_FOLDERS = re.compile(r"explorer|join|end_to_end(?!/privacy|/release)")
 FOLDERS_WITH_OWN_HUBS = {
     "end_to_end/privacy",
     "end_to_end/questions",
@@ -50,7 +52,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         file = item.path.relative_to(TESTS)
         folder = file.parent.as_posix()
-        if folder in SLOW_FOLDERS or OLDER_CORE.search(item.name):
+        if SLOW_FOLDERS.match(folder) or OLDER_CORE.search(item.name):
             item.add_marker(pytest.mark.slow)
         # One worker takes all the tests that share a costly fixture.
         if not item.get_closest_marker("xdist_group"):

@@ -7,8 +7,6 @@ from tests.support.embedder import embedding_endpoint
 from tests.support.processes import Hub
 from tests.support.rows import file_rows, row
 
-pytestmark = pytest.mark.slow
-
 NOTE = "The quokka enclosure is cleaned on Fridays."
 
 

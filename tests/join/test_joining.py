@@ -194,7 +194,7 @@ def test_beside_a_running_hub_only_news_is_sent_and_a_deletion_on_the_primary_st
 @pytest.mark.parametrize(
     ("version", "backend"),
     [
-        pytest.param("3.6.0", "chroma", marks=pytest.mark.slow),
+        ("3.6.0", "chroma"),
         pytest.param("3.9.0", "chroma", marks=pytest.mark.thorough),
         pytest.param("3.10.0", "chroma", marks=pytest.mark.thorough),
         pytest.param("3.6.0", "sqlite_exact", marks=pytest.mark.thorough),

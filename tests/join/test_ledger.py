@@ -60,7 +60,6 @@ def started(home, url):
             one.kill()
 
 
-@pytest.mark.slow
 def test_a_second_join_waits_and_then_finishes_what_a_killed_one_began(hub, tmp_path):
     entries = ["Monday.", "Tuesday.", "Wednesday."]
     with FillingHub(tmp_path) as local:
@@ -76,7 +75,6 @@ def test_a_second_join_waits_and_then_finishes_what_a_killed_one_began(hub, tmp_
     assert [drawer["content"] for drawer in drawers_in(hub, "shed")] == ["Oil the saw.", *entries]
 
 
-@pytest.mark.slow
 def test_a_fact_whose_sending_was_cut_short_still_ends_later(hub, tmp_path):
     with graph_in(tmp_path / "palace") as graph, slow_route(hub, "kg_add") as (url, has_come):
         graph.add_triple("saw", "needs", "oil")

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.modes import palace
+from tests.support.checks import slow
 from tests.support.embedder import embedding_endpoint
 from tests.support.postgres import new_pgvector_palace
 from tests.support.processes import Hub
@@ -40,6 +41,6 @@ def record_in_postgres(rigs, embedder, postgres, tmp_path_factory):
         yield served
 
 
-@pytest.fixture(params=["record", pytest.param("record_in_postgres", marks=pytest.mark.slow)])
+@pytest.fixture(params=["record", slow("record_in_postgres")])
 def any_record(request):
     return request.getfixturevalue(request.param)

@@ -52,6 +52,11 @@ def program(name):
     return shutil.which(name) or skip_unless_in_ci(f"{name} is not on PATH")
 
 
+def slow(*values):
+    """Parameters that `make test-slow` and CI run, and `make test` does not."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def thorough(*values):
     """Parameters that only `make test-thorough` runs."""
     return pytest.param(*values, marks=pytest.mark.thorough)

@@ -33,7 +33,7 @@ pytestmark = SHARES_THE_LIBRARY
         NEWEST_CORE,
         OLDEST_CORE,
         thorough("3.9.0"),
-        pytest.param("pgvector", marks=pytest.mark.slow),
+        "pgvector",
     ]
 )
 def gateway(request, libraries):

@@ -10,8 +10,6 @@ from tests.support.checks import program, skip_unless_in_ci
 from tests.support.commands import checked
 from tests.support.processes import CACHE, ROOT, TOKEN, clean_environment
 
-pytestmark = pytest.mark.slow
-
 TOOLS = CACHE / "examples"
 
 

@@ -13,7 +13,7 @@ from app.web.core_dialect.core_tools import CORE_TOOLS
 from tests.end_to_end.privacy.callers import LIMITS
 from tests.end_to_end.privacy.questions import QUERIES, core_questions, questions
 from tests.end_to_end.privacy.write_paths import HIDDEN_WORD
-from tests.support.checks import thorough
+from tests.support.checks import slow, thorough
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE
 from tests.support.writing import paragraphs, save
 
@@ -51,7 +51,7 @@ def questions_to_ask(palaces, mode):
 
 @pytest.mark.parametrize("times", [1, pytest.param(8, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("palaces", ["extended", NEWEST_CORE, OLDEST_CORE], indirect=True)
+@pytest.mark.parametrize("palaces", ["extended", slow(NEWEST_CORE), OLDEST_CORE], indirect=True)
 def test_a_limited_caller_gets_the_same_from_both(palaces, mode, times):
     statuses = set()
     for limit in LIMITS:

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.end_to_end.privacy.callers import device_token
-from tests.support.checks import assert_problem, thorough, triples
+from tests.support.checks import assert_problem, slow, thorough, triples
 from tests.support.processes import Hub, filled_by, wait_until
 from tests.support.rigs import every_drawer
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, python_with
@@ -43,7 +43,11 @@ def _fill(hub):
 
 @pytest.fixture(
     scope="module",
-    params=[("extended", NEWEST_CORE), ("stock", NEWEST_CORE), thorough(("stock", OLDEST_CORE))],
+    params=[
+        ("extended", NEWEST_CORE),
+        slow(("stock", NEWEST_CORE)),
+        thorough(("stock", OLDEST_CORE)),
+    ],
     ids="-".join,
 )
 def hub(request, tmp_path_factory):

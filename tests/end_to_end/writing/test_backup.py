@@ -19,8 +19,6 @@ from tests.support.embedder import embedding_endpoint
 from tests.support.processes import COMMAND, ROOT, TOKEN, Gateway, Hub, Process, free_port
 from tests.support.writing import paragraphs, save
 
-pytestmark = pytest.mark.slow
-
 SECTION = (ROOT / "docs/operations.md").read_text().split("## Backups\n")[1].split("\n## ")[0]
 BACK_UP, CHECK, RESTORE = re.findall(r"```sh\n(.*?)```", SECTION, re.DOTALL)
 CHECK_PORT = "8766"

@@ -80,7 +80,6 @@ def test_on_a_stock_hub_what_needs_the_lock_says_that_a_write_is_running(rigs, t
         assert codes(skipped) == ["hub_timeout"] and "hub_busy" in skipped["notices"][0]["message"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("extended", [True, thorough(False)], ids=["extended", "stock"])
 def test_the_oldest_core_which_has_one_lock_for_everything(rigs, tmp_path, extended):
     """It cannot use an endpoint, so this is a mine that takes its real time."""

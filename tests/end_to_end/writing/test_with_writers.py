@@ -3,8 +3,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import pytest
-
 from tests.support import seed
 from tests.support.checks import ids, texts
 from tests.support.processes import Hub
@@ -67,7 +65,6 @@ def rewrite_and_reconnect(hub, drawer_id):
         assert outcome["success"] or outcome["error_class"] == "MineInProgress"
 
 
-@pytest.mark.slow
 def test_queries_and_writes_do_not_disturb_each_other(rigs, tmp_path):
     hub, _ = rigs.seeded_hub("extended", tmp_path)
     done = threading.Event()

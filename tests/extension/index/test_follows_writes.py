@@ -13,6 +13,7 @@ from tests.support.seed_cache import python_with
 TOO_LITTLE_MEMORY = ["--index-memory-mb", "4"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "backend"),
     [("3.11.0", "chroma"), ("3.11.0", "sqlite_exact"), thorough("3.6.0", "chroma")],

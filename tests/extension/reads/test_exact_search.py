@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.matching.needle import Needle
-from tests.support.checks import codes, ids, thorough
+from tests.support.checks import codes, ids, slow, thorough
 from tests.support.embedder import embedding_endpoint
 from tests.support.postgres import new_pgvector_palace
 from tests.support.processes import Hub, old_python
@@ -30,7 +30,7 @@ WINGS = ("even", "odd")
 @pytest.fixture(
     scope="module",
     params=[
-        *("chroma", "sqlite_exact", pytest.param("pgvector", marks=pytest.mark.slow)),
+        *("chroma", "sqlite_exact", slow("pgvector")),
         *(thorough("3.10.0"), thorough("3.9.0"), "3.6.0"),
     ],
 )
