@@ -17,8 +17,8 @@ from tests.support.rigs import Rigs  # noqa: E402
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, seed_the_usual_cores  # noqa: E402
 
 TESTS = Path(__file__).parent
-# These fill palaces or start programs of their own. The guards of privacy and of the released API
-# do so too, but belong in every run.
+# These tests fill palaces or start programs of their own. So do those of privacy and of the
+# released API, but they belong in every run.
 SLOW_FOLDERS = re.compile(r"explorer|join|end_to_end(?!/privacy|/release)")
 FOLDERS_WITH_OWN_HUBS = {
     "end_to_end/privacy",

@@ -18,7 +18,14 @@ from tempfile import TemporaryFile
 
 ROOT = Path(__file__).parents[2]
 # What a fork server does first. None imports the core, which reads its environment on import.
-GATEWAY = ("app.cli.commands", "app.serve", "anyio._backends._asyncio", "httpcore", "uvloop")
+GATEWAY = (
+    "app.cli.commands",
+    "app.serve",
+    "anyio._backends._asyncio",
+    "httpcore",
+    "pydantic.v1",
+    "uvloop",
+)
 STOCK_CORE = ("chromadb", "chromadb.api.rust", "onnxruntime", "tokenizers")
 QUICK_CORE = ("--quick-model", *STOCK_CORE)  # the only patch that a fork ever gets
 EXTENDED_CORE = (*QUICK_CORE, "app.extension.assembly")

@@ -6,7 +6,7 @@ import string
 
 import pytest
 
-from tests.support.checks import assert_problem, codes, texts, thorough, triples
+from tests.support.checks import assert_problem, codes, slow, texts, thorough, triples
 from tests.support.processes import filled_by
 from tests.support.rigs import every_drawer
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE, python_with
@@ -77,7 +77,7 @@ def _fill(hub):
     scope="module",
     params=[
         ("extended", NEWEST_CORE),
-        ("stock", NEWEST_CORE),
+        slow(("stock", NEWEST_CORE)),
         ("extended", OLDEST_CORE),
         thorough(("stock", OLDEST_CORE)),
         thorough(("stock", "3.9.0")),

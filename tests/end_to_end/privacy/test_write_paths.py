@@ -4,7 +4,7 @@ import pytest
 
 from tests.end_to_end.privacy.seed import PRIVATE_PROJECTS
 from tests.end_to_end.privacy.write_paths import HIDDEN_WORD
-from tests.support.checks import thorough
+from tests.support.checks import slow, thorough
 from tests.support.seed_cache import NEWEST_CORE, OLDEST_CORE
 
 WAYS = [
@@ -15,7 +15,7 @@ WAYS = [
 HUBS = [
     ("extended", NEWEST_CORE),
     ("extended", OLDEST_CORE),
-    (NEWEST_CORE, NEWEST_CORE),
+    slow(NEWEST_CORE, NEWEST_CORE),
     (OLDEST_CORE, OLDEST_CORE),
     *(thorough(kind, core) for core in ("3.9.0", "3.10.0") for kind in ("extended", core)),
 ]
