@@ -1,6 +1,7 @@
 """Wherever the core's own chunkers cut a table or an exchange, all of it is withheld."""
 
 import random
+import re
 import string
 
 import pytest
@@ -46,6 +47,14 @@ TABLES = {  # each as its heading, and the form of a row
         "",
         "INSERT INTO logins (site, name, password) VALUES ('{}', '{}', '{}');\n",
     ),
+    "insert with comments and blank lines": (
+        "INSERT INTO logins (site, name, pass)\n            VALUES\n",
+        "\n  -- One more\n  ('{}', N'{}', crypt('{}', gen_salt('bf'))),\n",
+    ),
+    "insert in a tool's output": (
+        "→ 1\tINSERT INTO logins (site, name, password)\n→ 2\tVALUES\n",
+        "→ 3\t  ('{}', '{}', '{}'),\n",
+    ),
     "copy": ("COPY public.logins (site, name, password) FROM stdin;\n", "{}\t{}\t{}\n"),
     "html": (
         "<table>\n<tr>\n<th>Site</th>\n<th>User</th>\n<th>Password</th>\n</tr>\n",
@@ -79,7 +88,8 @@ def test_no_password_of_a_table_is_served(form, as_conversation):
             "".join(chance.choices(string.ascii_letters + "123#,;", k=14)) for _ in range(40)
         ]
         rows = (row.format(f"site{n}.org", f"kim{n}", one) for n, one in enumerate(passwords))
-        text = f"{('Some words. ' * 70)[:offset]}\n\n{heading}{''.join(rows)}{AFTERWARDS}"
+        table = heading + re.sub(r"\),\s*\Z", ");", "".join(rows))  # an INSERT ends so
+        text = f"{('Some words. ' * 70)[:offset]}\n\n{table}{AFTERWARDS}"
         if as_conversation:
             text = f"> Please list all of my logins.\n{text}{MORE_TURNS}"
         found = served(text, as_conversation=as_conversation)
@@ -93,7 +103,8 @@ def test_no_password_of_a_table_is_served(form, as_conversation):
         "def connect(\n    host, user, password,\n" + "    port, database, timeout,\n" * 80,
         "You need a name, password, and luck.\n" + "First, ask, and then, wait.\n" * 80,
         'run("INSERT INTO users (name, password) VALUES (?, ?)", (name, digest))\n' * 80,
-        "INSERT INTO users (name, password) VALUES ('kim', 'changeme');\n\n" + "a, b\n" * 400,
+        "INSERT INTO users (name, password) VALUES ('kim', 'changeme');\n"
+        + "INSERT INTO goods VALUES ('nail', 2);\n" * 80,
     ],
     ids=["dates of changes", "code", "prose", "SQL in code", "SQL with a placeholder"],
 )
@@ -117,6 +128,15 @@ def test_an_opted_out_exchange_is_withheld_and_the_next_is_not(turn, reply):
         ("COPY t (id, password) FROM stdin;\n1\tmarmalade\n\\.\n", False),
         ("INSERT INTO t (name, password) VALUES ('marmalade29', :password);", True),
         ("run(\"INSERT INTO t (role, password) VALUES ('admin', ?)\", ('kim', 'hashed'))", True),
+        ("INSERT [Users] ([Id], [Password]) VALUES (1, N'marmalade')", False),
+        ('INSERT INTO t (id, password) VALUES (1, MD5("marmalade"))', False),
+        ("INSERT INTO `app_users` VALUES (1,'kim','Tulip2931xq');", False),
+        ("INSERT INTO users VALUES (1,'kim','kim@example.org','2025-01-01');", True),
+        ("INSERT INTO t (name, password) VALUES ('O\\'Brien', 'marmalade');", False),
+        ("INSERT INTO t (name, password) VALUES ('kim', :'from_the_vault');", True),
+        ("INSERT INTO products VALUES (1,'Tulip2931xq');", True),
+        ("INSERT INTO t (name, bypass) VALUES ('kim', 'marmalade');", True),
+        ("log_in(name, password)\nvalues = pair('kim', 'marmalade')", True),
         ("INSERT INTO t (name, password_changed) VALUES ('kim', '2025-01-01');", True),
     ],
 )

@@ -73,7 +73,7 @@ def leaves_table_open(text: str, overlap: int, *, holds_secret: bool) -> bool:
     if not (holds_secret or _HINTS.find_matches_as_indexes(lower_case)):
         return False
     may_be_sql = b"values" in lower_case or b"from stdin" in lower_case
-    if may_be_sql and any(has_only_rows(text[at:], overlap) for at in in_sql.starts_of_rows(text)):
+    if may_be_sql and in_sql.leaves_rows_open(text, overlap, holds_secret=holds_secret):
         return True
     lines = text.split("\n")
     first, chars_after = len(lines) - 1, 0
