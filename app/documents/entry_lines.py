@@ -21,7 +21,7 @@ def with_entry_lines(text: str, markup: Markup, start: int) -> list[Heading]:
     """The headings, with one for each such entry if the document is a log of them."""
     headings = {one.line_start: one for one in markup.headings}
     entries = _dated_sections(text, markup.headings) or [
-        Heading(LINE_AS_HEADING, line.start(), line.span("date"))
+        Heading(LINE_AS_HEADING, line.start(), line.span("date"), needs_date=True)
         for line in _DATED_LINE.finditer(text, start)
         if line.start() not in headings and not markup.is_code(line.start())
     ]

@@ -56,7 +56,7 @@ def sections_of(text: str, headings: list[Heading], anchor: Anchor) -> Iterator[
     days |= dict.fromkeys(months if months[1:] else ())
     above: list[tuple[int, date | None]] = []  # the dated headings that are open, with their levels
     for at, heading in enumerate(headings):
-        if at not in days and heading.level == LINE_AS_HEADING:
+        if at not in days and heading.needs_date:
             continue
         still_open = [one for one in above if one[0] < heading.level]
         if at in days or still_open != above:

@@ -15,9 +15,11 @@ LINE_AS_HEADING = 7  # the level of a line that may be a date by itself, below M
 
 _MARKUP = re.compile(
     r"""^(?: [ \t]*(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)$
-          | \ufeff?(?: (?:-[ ])?(?P<hashes>\#{1,6})[ \t]++
-                     | (?=\w[^\n]{0,200}+\n(?P<underline>===+|---+)[ \t\r]*$) )
+          | \ufeff?(?:(?:-[ ])?(?P<hashes>\#{1,6})[ \t]++|(?=\w[^\n]{0,200}+\n===+[ \t\r]*$))
             (?P<heading>[^\n]*[^\s\#]\#*)
+          # Dashes also serve as a separator, so this line must stand alone and be no sentence.
+          | (?:\A|(?<=[\n-]\n)|(?<=[\n-]\r\n))(?=[\w\[`][^\n]{0,200}+\n---+[ \t\r]*$)
+            (?P<underlined>(?=[^\n]*\d{4})[^\r\n]++)(?<![.!?])
           | [*_]{0,2}(?P<line>(?=[^\n]{0,30}\d{4})[^\W_][\w ,./-]{7,35}?):?[*_]{0,2}:?[ \t\r]*$ )
       | `[^`\n]{1,200}`
       | \#(?<!\S\#)(?P<tag>[^\s!-,.:-@\[-^`{-~\u3000-\u303f\uff00-\uff20]{1,100})""",
@@ -45,11 +47,12 @@ class Heading(NamedTuple):
     level: int
     line_start: int
     span: Span  # of its words
+    needs_date: bool = False  # without one, it is only a line of text
 
     @property
     def may_be_title(self) -> bool:
         """A note that is named by its file has only the headings of sections, such as "To do"."""
-        return self.level == 1 or (self.line_start == 0 and self.level < LINE_AS_HEADING)
+        return self.level == 1 or (self.line_start == 0 and not self.needs_date)
 
 
 class Markup(NamedTuple):
@@ -67,17 +70,20 @@ def markup_of(text: str, front_matter: FrontMatter) -> Markup:
     fence = ""
     for mark in _MARKUP.finditer(text, front_matter.end):
         if (run := mark["fence"]) and run.startswith(fence):
-            if not (fence and mark["language"].strip()):
+            if not (mark["language"].strip() if fence else _underlines_a_line(mark)):
                 fence = "" if fence else run
                 found.fences.append(mark.start())
         elif fence:
             continue
         elif mark["heading"]:
-            found.headings.append(Heading(_level(mark), mark.start(), mark.span("heading")))
+            level = len(mark["hashes"] or "#")  # an underlined one has none
+            found.headings.append(Heading(level, mark.start(), mark.span("heading")))
             tags = _MARKUP.finditer(text, *mark.span("heading"))
             found.tags.extend((tag.span(), tag["tag"]) for tag in tags if _is_tag(tag))
         elif mark["line"]:
-            found.headings.append(Heading(LINE_AS_HEADING, mark.start(), mark.span("line")))
+            found.headings.append(Heading(LINE_AS_HEADING, mark.start(), mark.span("line"), True))
+        elif mark["underlined"]:
+            found.headings.append(Heading(2, mark.start(), mark.span("underlined"), True))
         elif _is_tag(mark):
             found.tags.append((mark.span(), mark["tag"]))
     return found
@@ -113,13 +119,11 @@ def field_span(name: str, text: str, front_matter: FrontMatter) -> Iterator[Span
             yield at, at + min(len(value), MAX_LABEL_CHARS)
 
 
-def _level(heading: re.Match[str]) -> int:
-    if not (underline := heading["underline"]):
-        return len(heading["hashes"])
-    if underline.startswith("="):
-        return 1
-    # A few dashes under a longer line are more often a separator than an underline.
-    return 2 if len(underline) >= len(heading["heading"]) else LINE_AS_HEADING
+def _underlines_a_line(fence: re.Match[str]) -> bool:
+    """reStructuredText underlines a heading with as many tildes as it has characters."""
+    run, at = fence["fence"], fence.start()
+    above = fence.string[max(at - len(run) - 3, 0) : at].splitlines()
+    return run.startswith("~~~~") and len("".join(above[-1:])) == len(run)
 
 
 def _is_tag(mark: re.Match[str]) -> bool:

@@ -21,7 +21,9 @@ HEADINGS = {
     "a line in bold": ("**March 14, 2025**", True),
     "underlined": ("1.2.0 (2025-03-14)\n------------------", True),
     "a line above a separator": ("2025-03-14\n---", True),
-    "a sentence above a separator": ("Paid 2025-03-14 in full\n---", False),
+    "a release with a short underline": ("[1.2.0] - 2025-03-14\r\n---\r\n\r\n### Fixed", True),
+    "a sentence above a separator": (f"The bill dated 2025-03-14 is paid.\n{'-' * 40}", False),
+    "after one that is underlined with tildes": ("Fixes\n~~~~~\n\n## 2025-03-14", True),
     "a deadline": ("## Migrate by 2025-03-14", False),
     "a day to come": ("## Launch 2031-03-14", False),
     "a version": ("## 3.14.2", False),
@@ -122,8 +124,14 @@ def test_a_date_holds_for_lower_headings_and_ends_at_an_equal_one():
     assert days == ["2020-01-01", "2025-03-14", "2020-01-01"]
 
 
-def test_a_separator_does_not_end_an_entry():
-    assert Read("## 2025-03-14\nSome words\n---\nMore").dating_at("More")[0] == "2025-03-14"
+@pytest.mark.parametrize("dashes", [3, 4, 40])
+@pytest.mark.parametrize(
+    "above",
+    ["ok", "Ship it by 2025-06-01", "That was it.", "A line that\nends", "Paid\non 2024-11-02 too"],
+)
+def test_a_separator_does_not_end_an_entry(above, dashes):
+    read = Read(f"## 2025-03-14\n\n{above}\n{'-' * dashes}\nMore")
+    assert read.dating_at("More")[0] == "2025-03-14"
 
 
 def test_an_entry_for_a_whole_month_does_not_have_the_day_of_the_file():
