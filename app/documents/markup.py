@@ -47,7 +47,7 @@ class Heading(NamedTuple):
     level: int
     line_start: int
     span: Span  # of its words
-    needs_date: bool = False  # without one, it is only a line of text
+    needs_date: bool = False  # the line counts as a heading only if it gives a date
 
     @property
     def may_be_title(self) -> bool:
@@ -81,7 +81,9 @@ def markup_of(text: str, front_matter: FrontMatter) -> Markup:
             tags = _MARKUP.finditer(text, *mark.span("heading"))
             found.tags.extend((tag.span(), tag["tag"]) for tag in tags if _is_tag(tag))
         elif mark["line"]:
-            found.headings.append(Heading(LINE_AS_HEADING, mark.start(), mark.span("line"), True))
+            found.headings.append(
+                Heading(LINE_AS_HEADING, mark.start(), mark.span("line"), needs_date=True)
+            )
         elif mark["underlined"]:
             found.headings.append(Heading(2, mark.start(), mark.span("underlined"), True))
         elif _is_tag(mark):

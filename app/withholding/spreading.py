@@ -101,7 +101,7 @@ def _table_marks(text: str, metadata: Mapping[str, Any], *, holds_secret: bool) 
         readings.add(cut_tables.with_a_line_for_each_row(text.replace("\n\n", "\n")))
     elif in_transcript or not names_code(path):
         readings.add(cut_tables.with_a_line_for_each_row(text))
-    is_all_rows |= in_sql.has_only_rows(text, overlap)
+    is_all_rows |= in_sql.lies_within_rows(text, overlap)
     marks = is_all_rows * (Mark.STARTS_WITH_ROWS | Mark.HAS_ONLY_ROWS)
     for rows in readings:
         is_open = cut_tables.leaves_table_open(rows, overlap, holds_secret=holds_secret)

@@ -10,7 +10,12 @@ from app.withholding.credentials.password_words import (
     reads_like_password,
 )
 from app.withholding.credentials.rules import Rule, text_before
-from app.withholding.credentials.secret_values import is_code, is_placeholder, looks_random
+from app.withholding.credentials.secret_values import (
+    could_be_secret,
+    is_code,
+    is_placeholder,
+    looks_random,
+)
 
 _OPENS, _CLOSES = "\"'`«„“\u2018「『", "\"'`»“”\u2019」』"
 # A value ends where a later script begins, because several of those put no space after it.
@@ -51,7 +56,6 @@ _ACCOUNT = re.compile(r"wi-?fi|wlan|root|admin|router|db|ssh|vpn", re.IGNORECASE
 _CHANGE = re.compile(r"set|chang|updat|rotat", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _PIN = re.compile(r"\d{4,8}")
-_MIN_PASSWORD_CHARS = 6
 
 
 def _trimmed(value: str) -> str:
@@ -77,7 +81,7 @@ def _is_stated_password(word: str, found: re.Match[str]) -> bool:
     value = _value_of(found)
     if _speaks_of_something_else(word, found):
         return False
-    if len(value) < _MIN_PASSWORD_CHARS or is_placeholder(value):
+    if not could_be_secret(value):
         return _PIN.fullmatch(value) is not None and _is_stated_pin(word, found)
     if is_reference(value):
         return False

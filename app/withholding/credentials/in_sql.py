@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from app.withholding.credentials.languages import PASSWORD_WORDS
 from app.withholding.credentials.password_words import reads_like_password
 from app.withholding.credentials.rules import Rule, text_before
-from app.withholding.credentials.secret_values import is_placeholder
+from app.withholding.credentials.secret_values import could_be_secret
 
 _MAX_COLUMNS_CHARS = 800
 _MAX_ROWS_CHARS = 1_000
-_MIN_PASSWORD_CHARS = 6
 
 _COLUMN_NAMES = (*PASSWORD_WORDS, "pwd", "pass")
 _COLUMN = "|".join(map(re.escape, _COLUMN_NAMES))
@@ -41,20 +40,21 @@ _CALL = rf"\((?:{_QUOTED.pattern}|\([^()]*+\)|[^()])*+\)"
 _ROW = re.compile(rf"\((?:{_QUOTED.pattern}|{_CALL}|[^()])*+")
 _VALUE = re.compile(rf"(?:{_QUOTED.pattern}|{_CALL}|[^,])++")
 _BETWEEN_ROWS = re.compile(rf"\) {_GAP} \(", _FLAGS)
-# A semicolon, or a line's end with no row after it. After a comma, that takes a blank line.
+# Rows end at a semicolon, or at a line's end if no row follows. After a comma, they end only at a
+# blank line, since one row may span several lines.
 _END_OF_ROWS = re.compile(
     rf"\) [ ]*+ (?: ; \s | (?: \r?\n | ,[ \r]*+\n[ \r]*+\n ) (?! {_GAP} (?: \( | \Z ) ) )", _FLAGS
 )
 
 
 def leaves_rows_open(text: str, overlap: int, *, holds_secret: bool) -> bool:
-    """Whether an INSERT that has a column of passwords may go on in the next drawer."""
+    """Whether a statement that has a column of passwords may go on in the next drawer."""
     headings = [*_HEADING.finditer(text)]
     headings += _HEADING_WITHOUT_COLUMNS.finditer(text) if holds_secret else ()
     return any(not _has_ended(text, heading, overlap) for heading in headings)
 
 
-def has_only_rows(text: str, overlap: int) -> bool:
+def lies_within_rows(text: str, overlap: int) -> bool:
     """Whether a drawer lies within an INSERT. Blank lines and comments do not end one."""
     has_rows = ")," in text and "'" in text and _BETWEEN_ROWS.search(text) is not None
     return has_rows and not _END_OF_ROWS.search(text, 0, len(text) - overlap)
@@ -75,22 +75,24 @@ def _is_copy(heading: re.Match[str]) -> bool:
 
 
 def _rows(heading: re.Match[str]) -> Iterator[list[str]]:
-    """Gives the first quoted text of each value, if any. In psql, :'name' is a variable."""
+    """Yields the values of each row that follows the heading."""
     rest = heading.string[heading.end() : heading.end() + _MAX_ROWS_CHARS]
     if _is_copy(heading):
         yield from (line.split("\t") for line in rest.partition("\n\\.")[0].splitlines())
         return
     at = 0
     while row := _ROW.match(rest, at):
-        quoted = map(_QUOTED.search, _VALUE.findall(row[0], 1))
-        yield [one[0][1:-1] if one and ":'" not in one.string[:3] else "" for one in quoted]
+        yield list(map(_quoted_text, _VALUE.findall(row[0], 1)))
+        # In a program, a double quote after a row ends the string that holds the statement.
         if not (gap := _BETWEEN_ROWS.match(rest, row.end())) or '"' in gap[0]:
             return
         at = gap.end() - 1
 
 
-def _is_real(value: str) -> bool:
-    return len(value) >= _MIN_PASSWORD_CHARS and not is_placeholder(value)
+def _quoted_text(value: str) -> str:
+    """Takes the text out of 'a', N'a' or crypt('a', ...). It is empty if nothing is quoted."""
+    is_variable = ":'" in value[:3]  # as psql writes one
+    return found[0][1:-1] if not is_variable and (found := _QUOTED.search(value)) else ""
 
 
 def _fills_the_column(word: str, heading: re.Match[str]) -> bool:
@@ -99,12 +101,12 @@ def _fills_the_column(word: str, heading: re.Match[str]) -> bool:
     if word.lower() == "pass" and before[-1:].isalpha():  # as in "bypass"
         return False
     column = before.rpartition("(")[2].count(",")
-    return any(_is_real(row[column]) for row in _rows(heading) if column < len(row))
+    return any(could_be_secret(row[column]) for row in _rows(heading) if column < len(row))
 
 
 def _has_a_password(_: str, heading: re.Match[str]) -> bool:
     values = (value for row in _rows(heading) for value in row if " " not in value)
-    return any(_is_real(value) and reads_like_password(value) for value in values)
+    return any(could_be_secret(value) and reads_like_password(value) for value in values)
 
 
 RULES = [

@@ -13,14 +13,17 @@ from app.withholding.credentials.password_words import (
     reads_like_password,
 )
 from app.withholding.credentials.rules import Rule, text_before
-from app.withholding.credentials.secret_values import is_code, is_placeholder, looks_random
+from app.withholding.credentials.secret_values import (
+    could_be_secret,
+    is_code,
+    looks_random,
+)
 
 KEY_HEADINGS = ("secret", "token", "api key", "api_key", "apikey", "access key", "secret key")
 
 _MAX_ROW_CHARS = 400
 _MAX_TABLE_CHARS = 4_000
 _MAX_HEADING_CHARS = 30
-_MIN_CELL_CHARS = 6
 # The word must end its cell: a column of "password changed" or "password_hash" holds no password.
 _END_OF_CELL = r"""
     s? (?: [ ]\([^()\n]{1,20}\) | [ ]?/[ ]?(?:pin|key|token) )? [*`":]{0,3}+
@@ -80,10 +83,7 @@ def _is_password(cell: str) -> bool:
 
 def _names_secret(is_secret: Callable[[str], bool], word: str, found: re.Match[str]) -> bool:
     cells = (cell.strip(" `*") for cell in _values_named_by(word, found))
-    return any(
-        len(cell) >= _MIN_CELL_CHARS and is_secret(cell) and not is_placeholder(cell)
-        for cell in cells
-    )
+    return any(could_be_secret(cell) and is_secret(cell) for cell in cells)
 
 
 def _is_key(cell: str) -> bool:

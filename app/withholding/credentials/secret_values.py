@@ -41,10 +41,15 @@ _DIGIT_OR_SIGN = re.compile(r"[0-9!@#$%^&*+?~]")
 _ALGORITHM = re.compile(r"(?:sha|aes|md|utf|base|argon|pbkdf|uint)-?\d", re.IGNORECASE)
 
 MIN_RANDOM_CHARS = 16
+MIN_SECRET_CHARS = 6
 
 
 def is_placeholder(value: str) -> bool:
     return bool(_STOCK_WORDS.fullmatch(value) or _PLACEHOLDER.search(value)) or len(set(value)) < 3
+
+
+def could_be_secret(value: str) -> bool:
+    return len(value) >= MIN_SECRET_CHARS and not is_placeholder(value)
 
 
 def is_code(value: str) -> bool:
