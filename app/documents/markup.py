@@ -75,17 +75,10 @@ def markup_of(text: str, front_matter: FrontMatter) -> Markup:
                 found.fences.append(mark.start())
         elif fence:
             continue
-        elif mark["heading"]:
-            level = len(mark["hashes"] or "#")  # an underlined one has none
-            found.headings.append(Heading(level, mark.start(), mark.span("heading")))
-            tags = _MARKUP.finditer(text, *mark.span("heading"))
+        elif heading := _heading(mark):
+            found.headings.append(heading)
+            tags = _MARKUP.finditer(text, *heading.span)
             found.tags.extend((tag.span(), tag["tag"]) for tag in tags if _is_tag(tag))
-        elif mark["line"]:
-            found.headings.append(
-                Heading(LINE_AS_HEADING, mark.start(), mark.span("line"), needs_date=True)
-            )
-        elif mark["underlined"]:
-            found.headings.append(Heading(2, mark.start(), mark.span("underlined"), True))
         elif _is_tag(mark):
             found.tags.append((mark.span(), mark["tag"]))
     return found
@@ -119,6 +112,17 @@ def field_span(name: str, text: str, front_matter: FrontMatter) -> Iterator[Span
         field = re.search(rf"^{name}[ \t]*:", text[: front_matter.end], re.I | re.M)
         if field and (at := text.find(value, field.end(), front_matter.end)) >= 0:
             yield at, at + min(len(value), MAX_LABEL_CHARS)
+
+
+def _heading(mark: re.Match[str]) -> Heading | None:
+    if mark["heading"]:
+        level = len(mark["hashes"] or "#")  # one that is underlined with = has none
+        return Heading(level, mark.start(), mark.span("heading"))
+    if mark["underlined"]:
+        return Heading(2, mark.start(), mark.span("underlined"), needs_date=True)
+    if mark["line"]:
+        return Heading(LINE_AS_HEADING, mark.start(), mark.span("line"), needs_date=True)
+    return None
 
 
 def _underlines_a_line(fence: re.Match[str]) -> bool:

@@ -10,6 +10,7 @@ TAGS = {
     "an empty field": ("---\ntags:\n---\n", []),
     "in the text": ("#boat and #sea/north, (see #tide).", ["boat", "sea/north", "tide"]),
     "in a heading": ("## Plans #boat", ["boat"]),
+    "above dashes": ("Intro\n\nPlans for 2025 #boat\n---\n", ["boat"]),
     "once in any case": ("#Boat #boat", ["Boat"]),
     "other scripts": ("#café #日記。", ["café", "日記"]),
     "not a heading": ("# Boat\n## Sea", []),
