@@ -113,6 +113,19 @@ def test_a_quotation_is_not_followed_into_a_withheld_drawer(gateway, folder):
     assert codes(answer) == ["drawer_changed"] and SENTENCE not in answer["results"][0]["text"]
 
 
+def test_each_underlined_release_of_a_changelog_has_its_own_date(folder):
+    days = {"keel": "2025-03-14", "mast": "2025-01-05"}
+    releases = (f"1.2.0 ({day})\n-----\n\n{paragraphs(word, 3)}" for word, day in days.items())
+    folder.mine("\n\n".join(releases))
+    for word, day in days.items():
+        sources = [
+            one["source"] for one in folder.every("verbatim", query=f"Section 1 on the {word}")
+        ]
+        assert {(one["authored_at"][:10], one["date_source"]) for one in sources} == {
+            (day, "heading")
+        }
+
+
 def test_mining_again_renews_the_whole_document(gateway, folder):
     folder.mine(record("Dredge", "proposed", "silt", "2025-01-02"))
     assert folder.summary() == ("Dredge", "proposed", ["silt"], "2025-01-02")

@@ -45,6 +45,8 @@ def _write(home):
         + PUBLIC["after the table"],
     )
     save(notes / "export.csv", "name,username,password\n" + "\n".join(map(",".join, ROWS)))
+    rows = ",\n\n-- One more\n".join(map(repr, ROWS))
+    save(notes / "seed.sql", f"INSERT INTO logins (site, name, password) VALUES\n{rows};\n")
     long = paragraphs(SECRET, 4)
     save_transcript(
         chats / "session.jsonl",
